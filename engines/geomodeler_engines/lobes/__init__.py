@@ -1,0 +1,1 @@
+"""Rule-based deep-water lobes and their conditioning to wells."""

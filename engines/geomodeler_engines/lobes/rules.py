@@ -1,0 +1,83 @@
+"""The depositional rules and the basin they act in, as plain numbers that kernels can read.
+
+Positions are metres in the flattened box: x along I, y along J, height upward from the base.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Volume = NDArray[np.float32]
+Shape = tuple[int, int, int]
+
+MUD_QUALITY = 0.05
+TEARDROP_TAPER = 0.35
+
+# Columns of the (lobes, 7) array of events, oldest lobe first.
+X, Y, HALF_LENGTH, HALF_WIDTH, COS, SIN, LEVEL = range(7)
+EVENT_SIZE = 7
+
+
+class Rules(NamedTuple):
+    """Shape, stacking and trends of the lobes. The defaults are Jo, Santos and Pyrcz's training case.
+
+    Sizes are medians in metres and their spreads are standard deviations of the logarithm.
+    ``heading`` is the flow direction in radians, anticlockwise from the x axis.
+    """
+
+    length: float = 4164.0
+    width: float = 2776.0
+    thickness: float = 8.0
+    heading: float = 0.0
+    length_spread: float = 0.13
+    width_spread: float = 0.13
+    thickness_spread: float = 0.12
+    heading_spread: float = 0.25
+    taper: float = TEARDROP_TAPER
+    compensation: float = 5.0
+    healing: float = 0.7
+    fining_up: float = 0.85
+    coarsening_up: float = 0.4
+    fringe_decline: float = 1.0
+
+    @property
+    def radius(self) -> float:
+        """Radius of the circle with the area of a median lobe, in metres."""
+        return math.sqrt(self.length * self.width) / 2
+
+
+class Basin(NamedTuple):
+    """The box to fill and a coarse map of its sea floor, which reaches beyond the box.
+
+    Node ``floor[row, column]`` lies at ``(x0 + column * spacing, y0 + row * spacing)``. The map
+    depends on the lobes' size and never on the cells, so one seed gives one geology on any grid.
+    """
+
+    length_x: float
+    length_y: float
+    height: float
+    x0: float
+    y0: float
+    spacing: float
+    floor: Floats
+
+
+def flat_basin(rules: Rules, length_x: float, length_y: float, height: float) -> Basin:
+    """A basin with a level floor at the base of the box."""
+    spacing = min(rules.length, rules.width) / 6.5
+    # A box smaller than a lobe needs a wider rim, or it would only ever see lobe axes.
+    spans = [max(side + rules.radius, 3 * rules.radius) for side in (length_x, length_y)]
+    columns, rows = (max(round(span / spacing), 2) for span in spans)
+    x0 = (length_x - (columns - 1) * spacing) / 2
+    y0 = (length_y - (rows - 1) * spacing) / 2
+    sides = float(length_x), float(length_y), float(height)
+    return Basin(*sides, x0, y0, spacing, np.zeros((rows, columns)))
+
+
+def cell_centres(basin: Basin, shape: Shape) -> tuple[Floats, Floats]:
+    """The x of each column and the y of each row of a ``(nz, ny, nx)`` grid, in metres."""
+    _, ny, nx = shape
+    return (np.arange(nx) + 0.5) * basin.length_x / nx, (np.arange(ny) + 0.5) * basin.length_y / ny

@@ -1,0 +1,108 @@
+"""Stack lobes one by one: probability map, Monte Carlo placement, topography update."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+
+from .geometry import axiality, height_at, reach, thickness_over
+from .rules import COS, EVENT_SIZE, HALF_LENGTH, HALF_WIDTH, LEVEL, SIN, Basin, Floats, Rules, X, Y
+
+# Long lobes tend to be wide too: the correlation of log length with log width.
+SIZE_CORRELATION = 0.7
+# The surface is known only at map nodes, so fill a little past the top to cover dips between them.
+OVERFILL = 0.15
+LOBES_PER_CALL = 512
+
+
+def stack_lobes(
+    rules: Rules, basin: Basin, rng: np.random.Generator, check: Callable[[], None] = lambda: None
+) -> Floats:
+    """Events ``(lobes, 7)`` that fill the basin, oldest first. ``check`` may raise to cancel."""
+    surface = basin.floor.copy()
+    batches = []
+    while True:
+        check()
+        events = np.empty((LOBES_PER_CALL, EVENT_SIZE))
+        count = _stack(rules, basin, surface, events, rng)
+        batches.append(events[:count])
+        if count < LOBES_PER_CALL:
+            return np.concatenate(batches)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _stack(rules: Rules, basin: Basin, surface: Floats, events: Floats, rng: np.random.Generator) -> int:
+    for lobe in range(len(events)):
+        if is_full(rules, basin, surface):
+            return lobe
+        draw_lobe(rules, basin, surface, lowest_point(surface), events, lobe, rng)
+        deposit(rules, basin, surface, events, lobe)
+    return len(events)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def lowest_point(surface: Floats) -> float:
+    """Height of the lowest node."""
+    lowest = math.inf
+    for row in range(surface.shape[0]):
+        for column in range(surface.shape[1]):
+            lowest = min(lowest, surface[row, column])
+    return lowest
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def is_full(rules: Rules, basin: Basin, surface: Floats) -> bool:
+    """Whether the surface has passed the top of the box at every node in or next to the box."""
+    first_row, first_column = int(max(-basin.y0, 0.0) / basin.spacing), int(max(-basin.x0, 0.0) / basin.spacing)
+    top = basin.height + OVERFILL * rules.thickness
+    for row in range(first_row, surface.shape[0] - first_row):
+        for column in range(first_column, surface.shape[1] - first_column):
+            if surface[row, column] < top:
+                return False
+    return True
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def draw_lobe(
+    rules: Rules,
+    basin: Basin,
+    surface: Floats,
+    lowest: float,
+    events: Floats,
+    lobe: int,
+    rng: np.random.Generator,
+) -> None:
+    """Write a lobe drawn from the rules into ``events[lobe]``.
+
+    P(centre) is proportional to exp(-compensation (surface - lowest) / thickness), sampled by
+    rejection. Unlike a power of the height, this weight does not depend on the cell size.
+    """
+    rows, columns = surface.shape
+    while True:
+        u, v = rng.random() * columns, rng.random() * rows
+        relief = (surface[int(v), int(u)] - lowest) / rules.thickness
+        if rules.compensation * relief <= rng.standard_exponential():
+            break
+    x, y = basin.x0 + (u - 0.5) * basin.spacing, basin.y0 + (v - 0.5) * basin.spacing
+    long = rng.standard_normal()
+    wide = SIZE_CORRELATION * long + math.sqrt(1.0 - SIZE_CORRELATION**2) * rng.standard_normal()
+    heading = rules.heading + rules.heading_spread * rng.standard_normal()
+    thickness = rules.thickness * math.exp(rules.thickness_spread * rng.standard_normal())
+    events[lobe, X], events[lobe, Y] = x, y
+    events[lobe, HALF_LENGTH] = 0.5 * rules.length * math.exp(rules.length_spread * long)
+    events[lobe, HALF_WIDTH] = 0.5 * rules.width * math.exp(rules.width_spread * wide)
+    events[lobe, COS], events[lobe, SIN] = math.cos(heading), math.sin(heading)
+    events[lobe, LEVEL] = thickness + rules.healing * height_at(basin, surface, x, y)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def deposit(rules: Rules, basin: Basin, surface: Floats, events: Floats, lobe: int) -> None:
+    """Raise a surface on the basin's map by one lobe."""
+    reach_x, reach_y = reach(events, lobe, rules.taper)
+    x, y, step = events[lobe, X] - basin.x0, events[lobe, Y] - basin.y0, basin.spacing
+    rows, columns = surface.shape
+    for row in range(max(int((y - reach_y) / step), 0), min(int((y + reach_y) / step) + 1, rows)):
+        for column in range(max(int((x - reach_x) / step), 0), min(int((x + reach_x) / step) + 1, columns)):
+            axial = axiality(events, lobe, basin.x0 + column * step, basin.y0 + row * step, rules.taper)
+            surface[row, column] += thickness_over(events, lobe, axial, surface[row, column], rules.healing)
