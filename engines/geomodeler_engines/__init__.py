@@ -1,0 +1,1 @@
+"""Numerics and files of the Geomodeler workbench. Nothing here imports Qt."""

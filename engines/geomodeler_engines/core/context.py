@@ -1,0 +1,81 @@
+"""How running work reports to whoever started it, and learns that it should stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from threading import Event
+
+from .errors import Cancelled
+from .items import Item
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Caution:
+    message: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    """An unfinished result to draw at once; one with the same name replaces it."""
+
+    name: str
+    item: Item
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """An item to store at once, so that it outlives a cancel or a crash."""
+
+    name: str
+    item: Item
+
+
+News = Progress | Caution | Preview | Checkpoint
+
+
+@dataclass(frozen=True)
+class Context:
+    """``Context()`` ignores all news. ``workers`` is how many threads the work may use."""
+
+    listener: Callable[[News], None] = lambda news: None
+    cancelled: Event = field(default_factory=Event)
+    workers: int = 1
+    outputs: frozenset[str] | None = None
+
+    def check(self) -> None:
+        """Raise Cancelled if the user has asked to stop. Call it several times a second."""
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def progress(self, fraction: float, message: str = "") -> None:
+        """Report the share done, 0 to 1, and stop if cancelled."""
+        self.check()
+        self.listener(Progress(fraction, message))
+
+    def warn(self, message: str) -> None:
+        self.listener(Caution(message))
+
+    def show(self, name: str, item: Item) -> None:
+        self.listener(Preview(name, item))
+
+    def keep(self, name: str, item: Item) -> None:
+        self.listener(Checkpoint(name, item))
+
+    def wants(self, output: str) -> bool:
+        """Whether anyone will read this output. An engine may leave out the others."""
+        return self.outputs is None or output in self.outputs
+
+    def part(self, start: float, stop: float) -> "Context":
+        """A context for the step that takes the work from ``start`` to ``stop``."""
+
+        def scale(news: News) -> None:
+            if isinstance(news, Progress):
+                news = Progress(start + news.fraction * (stop - start), news.message)
+            self.listener(news)
+
+        return replace(self, listener=scale)

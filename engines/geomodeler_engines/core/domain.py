@@ -1,0 +1,119 @@
+"""The flattened box in which an engine simulates one zone of a grid."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array, Shape, format_shape
+from .context import Context
+from .errors import InputError
+from .facies import NO_FACIES, FaciesTable
+from .grid import OUTSIDE, Grid, Zone
+from .hard_data import HardData
+from .property import Property
+from .table import Column
+
+
+class Placed(NamedTuple):
+    """Hard data in a domain: one row per cell, ``cells`` ``(n, 3)`` as ``(k, j, i)`` with k from the zone's top."""
+
+    cells: Array
+    values: Array
+    wells: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """A zone seen as a regular box: array axes are the grid's K, J and I, whatever their true geometry."""
+
+    grid: Grid
+    zone: Zone
+
+    @classmethod
+    def of(cls, grid: Grid, zone: str | None = None) -> "Domain":
+        return cls(grid, grid.zone(zone))
+
+    @property
+    def layers(self) -> slice:
+        return slice(self.zone.start, self.zone.stop)
+
+    @property
+    def shape(self) -> Shape:
+        return (self.zone.stop - self.zone.start, *self.grid.shape[1:])
+
+    @property
+    def cell_size(self) -> tuple[float, float, float]:
+        """``(dx, dy, dz)`` in m."""
+        return self.grid.spacing(self.zone)
+
+    @property
+    def active(self) -> Array:
+        return self.grid.active_mask[self.layers]
+
+    def embed(self, name: str, values: Array, unit: str = "", facies: FaciesTable = ()) -> Property:
+        """Simulated values as a property of the whole grid, missing in other zones and inactive cells."""
+        if self.grid.active is not None or self.shape != self.grid.shape:
+            whole = np.full(self.grid.shape, NO_FACIES if facies else np.nan, np.int16 if facies else np.float32)
+            np.copyto(whole[self.layers], values, "unsafe", self.active)
+            values = whole
+        return Property(name, self.grid, values, unit, facies)
+
+    def extract(self, source: Property) -> Array:
+        """The zone's part of a property; a map of one layer is repeated through all layers."""
+        nz, ny, nx = source.grid.shape
+        if (ny, nx) != self.shape[1:] or nz not in (1, self.shape[0], self.grid.shape[0]):
+            raise InputError(
+                f"{source.name} has {format_shape(source.grid.shape)} cells but the grid has "
+                f"{format_shape(self.grid.shape)}. Give a map or a cube with the grid's cells."
+            )
+        values = source.values[self.layers] if nz == self.grid.shape[0] else source.values
+        return np.broadcast_to(values, self.shape)
+
+    def place(self, hard: HardData, variable: Column, context: Context, *, facies: bool) -> Placed:
+        """The variable's values by cell. Rows that share a cell give their most frequent facies, or their mean."""
+        cells, known = self._cells(hard), ~np.isnan(variable.values)
+        if not known.any():
+            raise InputError(f"{hard.table.name} has no values of {variable.name}.")
+        inside = known & (cells[:, 0] != OUTSIDE)
+        usable = inside & self.grid.active_mask[tuple(cells.T)]
+        for count, where in (
+            (np.sum(known & ~inside), "outside the grid"),
+            (np.sum(inside & ~usable), "in inactive cells"),
+        ):
+            if count:
+                context.warn(f"{count} of {known.sum()} values of {hard.table.name} lie {where} and are not used.")
+        usable &= (cells[:, 0] >= self.zone.start) & (cells[:, 0] < self.zone.stop)
+        if not usable.any():
+            raise InputError(
+                f"No value of {hard.table.name} lies in an active cell of the {'zone' if self.zone.name else 'grid'}. "
+                "Check the coordinates, their units and the grid's origin."
+            )
+        wells = np.full(len(cells), "") if hard.wells is None else hard.wells
+        rows = Placed(cells[usable] - (self.zone.start, 0, 0), variable.values[usable].astype(float), wells[usable])
+        return _one_per_cell(rows, self.shape, facies, context)
+
+    def _cells(self, hard: HardData) -> Array:
+        if hard.cells is not None and (hard.xyz is None or hard.grid is None or hard.grid.same_as(self.grid)):
+            inside = ((hard.cells >= 0) & (hard.cells < self.grid.shape)).all(axis=1)
+            return np.where(inside[:, None], hard.cells, OUTSIDE)
+        assert hard.xyz is not None
+        top_layer = float(np.median(self.grid.depths()[self.zone.start]))
+        xyz = hard.xyz.copy()
+        xyz[np.isnan(xyz[:, 2]), 2] = top_layer
+        return self.grid.locate(xyz)
+
+
+def _one_per_cell(rows: Placed, shape: Shape, facies: bool, context: Context) -> Placed:
+    flat = np.ravel_multi_index(tuple(rows.cells.T), shape)
+    _, first, cell = np.unique(flat, return_index=True, return_inverse=True)
+    if conflicts := len(np.unique(cell[rows.values != rows.values[first][cell]])):
+        rule = "most frequent facies" if facies else "mean"
+        context.warn(f"{conflicts} cells hold hard data that disagree; each takes their {rule}.")
+    if facies:
+        codes, code = np.unique(rows.values, return_inverse=True)
+        votes = np.bincount(cell * len(codes) + code, minlength=len(first) * len(codes))
+        values = codes[votes.reshape(-1, len(codes)).argmax(axis=1)]
+    else:
+        values = np.bincount(cell, rows.values) / np.bincount(cell)
+    return Placed(rows.cells[first], values, rows.wells[first])

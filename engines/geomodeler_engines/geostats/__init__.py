@@ -1,0 +1,1 @@
+"""Statistics and spatial estimators that the engines share."""

@@ -1,0 +1,1 @@
+"""Icons, colour tables, presets and trained weights."""
