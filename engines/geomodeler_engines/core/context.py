@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from threading import Event
 
 from .errors import Cancelled
@@ -69,6 +70,10 @@ class Context:
     def wants(self, output: str) -> bool:
         """Whether anyone will read this output. An engine may leave out the others."""
         return self.outputs is None or output in self.outputs
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Listeners and events stay behind when work is sent to a cluster.
+        return partial(Context, outputs=self.outputs), ()
 
     def part(self, start: float, stop: float) -> "Context":
         """A context for the step that takes the work from ``start`` to ``stop``."""

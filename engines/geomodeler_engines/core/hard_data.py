@@ -33,3 +33,12 @@ class HardData:
         if not numeric:
             raise InputError(f"{self.table.name} has positions but no values. Add a column of values.")
         return next((column for column in numeric if bool(column.facies) == facies), numeric[0])
+
+    def as_table(self) -> Table:
+        """The rows with their well, XYZ and one-based I, J, K in front."""
+        places = [] if self.wells is None else [Column("Well", self.wells)]
+        if self.xyz is not None:
+            places += [Column(name, values, "m") for name, values in zip("xyz", self.xyz.T, strict=True)]
+        if self.cells is not None:
+            places += [Column(name, values + 1) for name, values in zip("ijk", self.cells.T[::-1], strict=True)]
+        return Table(self.table.name, (*places, *self.table.columns))

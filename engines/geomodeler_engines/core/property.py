@@ -73,3 +73,7 @@ class Ensemble(Generic[Member]):
 
     def __iter__(self) -> Iterator[Member]:
         return map(self.load, self.numbers)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A cluster's workers cannot see the project folder, so the members travel along.
+        return Ensemble, (self.numbers, dict(zip(self.numbers, self, strict=True)).get)

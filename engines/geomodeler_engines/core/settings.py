@@ -17,8 +17,8 @@ def setting(
     """Declare a field of a Settings class.
 
     Its type is bool, int, float, str, a Literal of names, a tuple of fixed length whose ``parts`` are named
-    (``"NX NY NZ"``), ``tuple[T, ...]``, or ``dict[int, float]`` for a value per facies code. ``| None`` means automatic.
-    ``unit`` is the internal unit, and ``bounds`` are pydantic's ``ge``, ``gt``, ``le`` and ``lt``.
+    (``"NX NY NZ"``), ``tuple[T, ...]``, or ``dict[int, float]`` for a value per facies code.
+    ``| None`` means automatic. ``unit`` is the internal unit, and ``bounds`` are ``ge``, ``gt``, ``le`` and ``lt``.
     """
     extra: dict[str, Any] = {"unit": unit, "advanced": advanced, "parts": parts}
     return Field(default, title=title or None, description=help, json_schema_extra=extra, **bounds)

@@ -1,0 +1,88 @@
+"""Items as JSON. Only the project's own data classes can be named, so opening a project runs no foreign code."""
+
+import json
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from .. import core
+from ..core import Ensemble, Grid
+from .folder import Folder
+from .records import Entry, Ref, Run
+
+_LARGEST_INLINE_ARRAY = 256
+
+
+@cache
+def _classes() -> dict[str, type]:
+    modules = [import_module(f"{core.__name__}.{module.name}") for module in pkgutil.iter_modules(core.__path__)]
+    found = [each for module in modules for each in vars(module).values() if isinstance(each, type)]
+    return {cls.__name__: cls for cls in (*found, Entry, Ref, Run) if is_dataclass(cls)}
+
+
+class Codec:
+    """Tuples are JSON lists; whatever else JSON lacks is an object with one key that starts with ``$``."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._grids: WeakValueDictionary[str, Grid] = WeakValueDictionary()
+
+    def encode(self, value: Any) -> Any:
+        match value:
+            case np.generic():
+                return value.item()
+            case np.ndarray() if value.size <= _LARGEST_INLINE_ARRAY:
+                return {"$values": [value.dtype.str, value.shape, value.ravel().tolist()]}
+            case np.ndarray():
+                return {"$array": self._folder.put_array(value)}
+            case bytes():
+                return {"$bytes": self._folder.put_array(np.frombuffer(value, np.uint8))} if value else {"$bytes": ""}
+            case Ensemble():
+                return {"$ensemble": [[number, self.encode(value.load(number))] for number in value.numbers]}
+            case tuple():
+                return [self.encode(each) for each in value]
+            case list():
+                return {"$list": self.encode(tuple(value))}
+            case Mapping():
+                return {"$dict": self.encode(tuple(value.items()))}
+            case _ if is_dataclass(value):
+                content = {each.name: self.encode(getattr(value, each.name)) for each in fields(value) if each.init}
+                return {f"${type(value).__name__}": content}
+        return value
+
+    def decode(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return tuple(self.decode(each) for each in node)
+        if not isinstance(node, dict):
+            return node
+        ((tag, content),) = node.items()
+        match tag:
+            case "$values":
+                return np.array(content[2], content[0]).reshape(content[1])
+            case "$array":
+                return self._folder.get_array(content)
+            case "$bytes":
+                return self._folder.get_array(content).tobytes() if content else b""
+            case "$ensemble":
+                members = dict(content)
+                return Ensemble(tuple(members), lambda number: self.decode(members[number]))
+            case "$list":
+                return list(self.decode(content))
+            case "$dict":
+                return dict(self.decode(content))
+        return self._instance(_classes()[tag.removeprefix("$")], content)
+
+    def _instance(self, cls: type, content: dict[str, Any]) -> Any:
+        """Properties on one grid get one grid object, with whatever it has cached."""
+        key = json.dumps(content) if issubclass(cls, Grid) else ""
+        if (instance := self._grids.get(key)) is None:
+            instance = cls(**{name: self.decode(each) for name, each in content.items()})
+            if key:
+                self._grids[key] = instance
+        return instance

@@ -1,0 +1,148 @@
+"""The files of a project: a format marker, a lock, JSON documents and write-once arrays."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+from filelock import FileLock, Timeout
+
+from ..core import Array, InputError
+from ..formats.atomic import PARTIAL, atomic_file
+
+FORMAT = 1
+MARKER = "project.json"
+_DIGEST = re.compile(r'"\$(?:array|bytes)": ?"([0-9a-f]{32})"')
+
+
+def is_project(path: Path) -> bool:
+    return (path / MARKER).is_file()
+
+
+def arrays_in(document: Any) -> set[str]:
+    """The digests of the arrays that a document needs."""
+    return set(_DIGEST.findall(json.dumps(document)))
+
+
+class Folder:
+    """Every write is atomic. An array is named by a digest of its content, so it is stored once and damage shows."""
+
+    def __init__(self, path: Path, *, read_only: bool, durable: bool) -> None:
+        self.path, self.read_only, self._durable = path.absolute(), read_only, durable
+        self._lock = FileLock(self.path / ".lock", thread_local=False)
+        self._check_format()
+        if not read_only:
+            self._claim()
+
+    @staticmethod
+    def initialise(path: Path) -> None:
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise InputError(f"{path} already exists and is not an empty folder. Choose a new name for the project.")
+        path.mkdir(parents=True, exist_ok=True)
+        with atomic_file(path / MARKER) as partial:
+            partial.write_text(json.dumps({"application": "geomodeler", "format": FORMAT}))
+
+    def close(self) -> None:
+        self.read_only = True
+        self._lock.release()
+
+    def _check_format(self) -> None:
+        if not is_project(self.path):
+            raise InputError(f"{self.path} is not a Geomodeler project: it has no {MARKER}.")
+        marker = self.read(MARKER)
+        version = marker.get("format") if isinstance(marker, dict) else None
+        if not isinstance(version, int):
+            raise InputError(f"{self.path} is not a Geomodeler project: its {MARKER} names no format.")
+        if version > FORMAT:
+            raise InputError(
+                f"{self.path} was saved in format {version} by a newer Geomodeler; this one reads up to format "
+                f"{FORMAT}. Upgrade Geomodeler to open it."
+            )
+
+    def _claim(self) -> None:
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"{self.path} is open in another window or command. Close it there first.") from None
+        except OSError as error:
+            raise InputError(
+                f"{self.path} cannot be written ({error.strerror}). Copy the project to a folder of your own."
+            ) from error
+        for leftover in self.path.rglob(f"{PARTIAL}*"):
+            if leftover.is_file():
+                leftover.unlink()
+
+    def names(self, pattern: str) -> list[str]:
+        """The documents that match, oldest first."""
+        found = (path for path in self.path.glob(pattern) if not path.name.startswith("."))
+        return sorted(path.relative_to(self.path).as_posix() for path in found)
+
+    def read(self, name: str) -> Any:
+        try:
+            return json.loads((self.path / name).read_bytes())
+        except ValueError as error:
+            raise InputError(f"{self.path / name} is damaged. Restore it from a backup.") from error
+
+    def write(self, name: str, document: Any) -> None:
+        with atomic_file(self._target(name), durable=self._durable) as partial:
+            partial.write_text(json.dumps(document))
+
+    def move(self, name: str, new_name: str) -> None:
+        (self.path / name).replace(self._target(new_name))
+
+    def remove(self, name: str) -> None:
+        self._target(name).unlink(missing_ok=True)
+
+    def _target(self, name: str) -> Path:
+        if self.read_only:
+            raise InputError(f"{self.path} is not open for writing.")
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        return self.path / name
+
+    def put_array(self, values: Array) -> str:
+        values = np.ascontiguousarray(values)
+        digest = _digest(values)
+        if not (target := self._target(f"arrays/{digest}.npy")).exists():
+            with atomic_file(target, durable=self._durable) as partial, partial.open("wb") as stream:
+                # Unlike np.save, a plain write reports a full disk as such.
+                np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(values))
+                stream.write(_raw(values))
+        return digest
+
+    def get_array(self, digest: str) -> Array:
+        path = self.path / "arrays" / f"{Path(digest).name}.npy"
+        if not path.exists():
+            raise InputError(f"Its array {path.name} is missing from {path.parent}.")
+        try:
+            values: Array = np.load(path, allow_pickle=False)
+        except (ValueError, EOFError, SyntaxError):
+            values = np.empty(0)
+        if _digest(values) != digest:
+            if not self.read_only:
+                # Set aside, so that importing or computing the same values again writes a sound copy.
+                path.replace(path.with_suffix(".damaged"))
+            raise InputError(f"Its array {path.name} in {path.parent} is damaged.")
+        values.flags.writeable = False
+        return values
+
+    def stored_arrays(self) -> set[str]:
+        return {Path(name).stem for name in self.names("arrays/*.npy")}
+
+    def discard_unused(self, digests: Iterable[str]) -> None:
+        """Delete those of the arrays that no document mentions, damaged documents included."""
+        texts = ((self.path / name).read_text("latin-1") for name in self.names("**/*.json"))
+        for digest in set(digests) - {digest for text in texts for digest in _DIGEST.findall(text)}:
+            self.remove(f"arrays/{digest}.npy")
+
+
+def _raw(values: Array) -> memoryview:
+    return np.ascontiguousarray(values).reshape(-1).view(np.uint8).data
+
+
+def _digest(values: Array) -> str:
+    digest = xxhash.xxh3_128(f"{values.dtype.str}{values.shape}".encode())
+    digest.update(_raw(values))
+    return digest.hexdigest()

@@ -1,0 +1,178 @@
+"""The items of a project, and its trash."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from ..core import Ensemble, InputError, Item
+from ..core.items import describe, kind_of, role_of
+from .codec import Codec
+from .folder import Folder, arrays_in
+from .records import Entry, Ref, new_id
+
+UNREADABLE = (InputError, KeyError, TypeError, ValueError, AttributeError)
+_MISSING = "An array is missing from the project folder."
+_MEND = "Restore the file from a backup, or import or run the item again."
+
+
+class ItemStore:
+    """Each item is one document, ``items/ID.json``. Any thread may call; listeners hear on the caller's thread."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder, self._codec = folder, Codec(folder)
+        self._entries: dict[str, Entry] = {}
+        self._contents: dict[str, Any] = {}
+        self._listeners: list[Callable[[str], None]] = []
+        # Held from an array's write to its document's, so that clearing out cannot take an array in between.
+        self._writing = RLock()
+        stored = folder.stored_arrays()
+        for name in folder.names("items/*.json"):
+            self._read_item(name, stored)
+
+    def subscribe(self, listener: Callable[[str], None]) -> None:
+        """Call ``listener`` with the id of each item or run that is added, changed or deleted."""
+        self._listeners.append(listener)
+
+    def _notify(self, changed: str) -> None:
+        for listener in self._listeners:
+            listener(changed)
+
+    def entries(self) -> list[Entry]:
+        """The items, oldest first."""
+        listed = sorted(self._entries.copy().values(), key=lambda entry: entry.id)
+        return [entry for entry in listed if entry.numbers or entry.kind != "ensemble"]
+
+    def __contains__(self, item_id: str) -> bool:
+        return item_id in self._entries
+
+    def entry(self, item_id: str) -> Entry:
+        if (entry := self._entries.get(item_id)) is None:
+            raise InputError("That item has been deleted from the project. Choose another, or restore it.")
+        return entry
+
+    def find(self, name: str) -> Entry:
+        """The item of that name, in any letter case."""
+        for entry in self.entries():
+            if entry.name.casefold() == name.casefold():
+                return entry
+        known = ", ".join(entry.name for entry in self.entries()) or "nothing"
+        raise InputError(f"The project has no item '{name}'. It holds: {known}.")
+
+    def reference(self, text: str) -> Ref | None:
+        """The item that ``NAME`` names, or the realization that ``NAME:N`` does; None if there is none."""
+        ids = {entry.name.casefold(): entry.id for entry in self.entries()}
+        name, _, number = text.casefold().rpartition(":")
+        if text.casefold() in ids:
+            return Ref(ids[text.casefold()])
+        return Ref(ids[name], int(number)) if name in ids and number.isdecimal() else None
+
+    def load(self, item: str | Ref) -> Any:
+        """An item, or one realization of an ensemble. It reads from disk, so call it from a job."""
+        ref = Ref(item) if isinstance(item, str) else item
+        entry = self.entry(ref.id)
+        if entry.kind != "ensemble":
+            return self._decode(entry, self._contents[entry.id])
+        members = self._members(entry, self._contents[entry.id])
+        ensemble = Ensemble(tuple(sorted(members)), lambda number: self._decode(entry, members[number]))
+        return ensemble if ref.number is None else ensemble.realization(ref.number)
+
+    def _members(self, entry: Entry, content: Any) -> dict[int, Any]:
+        return dict(content["$ensemble"])
+
+    def _decode(self, entry: Entry, content: Any) -> Any:
+        try:
+            if content is None:
+                raise InputError(entry.problem)
+            return self._codec.decode(content)
+        except UNREADABLE as error:
+            problem = str(error) if isinstance(error, InputError) else "Its description is damaged."
+            if entry.id in self._entries:
+                self._entries[entry.id] = replace(self._entries[entry.id], problem=problem)
+                self._notify(entry.id)
+            raise InputError(f"{entry.name} cannot be loaded. {problem} {_MEND}") from error
+
+    def add(self, name: str, item: Item) -> Entry:
+        """Copy an item in. A name already taken gets a number."""
+        with self._writing:
+            return self._store(Entry(new_id(), self._free_name(name), kind_of(item)), item)
+
+    def replace(self, item_id: str, item: Item, *, cosmetic: bool = False) -> Entry:
+        """Give an item new content, and put the old in the trash.
+
+        Results made from it become out of date, unless the change is ``cosmetic``, like a facies colour.
+        """
+        entry = self.entry(item_id)
+        if entry.kind not in (kind_of(item), "damaged"):
+            raise InputError(f"{entry.name} is a {entry.kind} and cannot be replaced by a {kind_of(item)}.")
+        if not cosmetic:
+            self._copy_to_trash(entry)
+        return self._store(replace(entry, revision=entry.revision + (not cosmetic)), item)
+
+    def rename(self, item_id: str, name: str) -> Entry:
+        entry = self.entry(item_id)
+        if not name.strip():
+            raise InputError("A name cannot be empty.")
+        return self._write_item(replace(entry, name=self._free_name(name.strip(), entry.id)), self._contents[item_id])
+
+    def delete(self, item_id: str) -> str:
+        """Move an item to the trash, and return the token that restores it."""
+        token = new_id()
+        self._folder.move(f"items/{self.entry(item_id).id}.json", f"trash/{token}.json")
+        del self._entries[item_id], self._contents[item_id]
+        self._notify(item_id)
+        return token
+
+    def trash(self) -> dict[str, str]:
+        """The names of deleted and replaced items, by token, oldest first."""
+        return {Path(name).stem: self._parse(name)[0].name for name in self._folder.names("trash/*.json")}
+
+    def restore(self, token: str) -> Entry:
+        """Bring an item back from the trash; beside its successor, if it was replaced."""
+        entry, content = self._parse(f"trash/{token}.json")
+        entry = replace(entry, id=new_id() if entry.id in self else entry.id, name=self._free_name(entry.name))
+        entry = self._write_item(entry, content)
+        self._folder.remove(f"trash/{token}.json")
+        return entry
+
+    def _free_name(self, name: str, own_id: str = "") -> str:
+        taken = {entry.name.casefold() for entry in self._entries.copy().values() if entry.id != own_id}
+        candidates = (name, *(f"{name} {n}" for n in range(2, len(taken) + 3)))
+        return next(candidate for candidate in candidates if candidate.casefold() not in taken)
+
+    def _store(self, entry: Entry, item: Item) -> Entry:
+        entry = replace(entry, kind=kind_of(item), role=role_of(item), description=describe(item), problem="")
+        with self._writing:
+            return self._write_item(entry, self._codec.encode(item))
+
+    def _write_item(self, entry: Entry, content: Any) -> Entry:
+        self._folder.write(f"items/{entry.id}.json", self._document(entry, content))
+        self._contents[entry.id] = content
+        return self._list(entry)
+
+    def _list(self, entry: Entry) -> Entry:
+        if entry.kind == "ensemble":
+            entry = replace(entry, numbers=tuple(sorted(self._members(entry, self._contents[entry.id]))))
+        self._entries[entry.id] = entry
+        self._notify(entry.id)
+        return entry
+
+    def _copy_to_trash(self, entry: Entry) -> None:
+        self._folder.write(f"trash/{new_id()}.json", self._document(entry, self._contents[entry.id]))
+
+    def _document(self, entry: Entry, content: Any) -> dict[str, Any]:
+        return {"entry": self._codec.encode(replace(entry, numbers=(), problem="")), "content": content}
+
+    def _parse(self, name: str) -> tuple[Entry, Any]:
+        try:
+            document = self._folder.read(name)
+            return self._codec.decode(document["entry"]), document["content"]
+        except UNREADABLE:
+            return Entry(Path(name).stem, Path(name).name, "damaged", problem=f"{name} is damaged."), None
+
+    def _read_item(self, name: str, stored: set[str]) -> None:
+        entry, content = self._parse(name)
+        self._contents[entry.id] = content
+        needed = arrays_in(self._members(entry, content) if entry.kind == "ensemble" else content)
+        self._list(entry if needed <= stored else replace(entry, problem=_MISSING))

@@ -1,0 +1,204 @@
+"""A project: its items, and the runs that made them."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from ..catalog import find_engine
+from ..core import InputError, Item, Items, Settings
+from ..core.items import describe, kind_of, role_of
+from .codec import Codec
+from .folder import Folder, arrays_in
+from .items import UNREADABLE, ItemStore
+from .records import Entry, Ref, Run, new_id
+
+# The content of an ensemble whose members lie with its run, one document per realization.
+_IN_RUN = "realizations"
+
+
+class Project(ItemStore):
+    """One movable folder with one writer. Every change is on disk when its method returns."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._runs: dict[str, Run] = {}
+        self._realizations: dict[str, dict[int, dict[str, Any]]] = {}
+        self._read_runs(folder)
+        super().__init__(folder)
+
+    @classmethod
+    def create(cls, path: Path | str, *, durable: bool = True) -> Self:
+        """A new project. One that is not ``durable`` skips the wait for the disk, and suits scratch work."""
+        Folder.initialise(Path(path))
+        return cls(Folder(Path(path), read_only=False, durable=durable))
+
+    @classmethod
+    def open(cls, path: Path | str, *, read_only: bool = False) -> Self:
+        """An existing project. A ``read_only`` one needs no lock and shows the project as it is now."""
+        return cls(Folder(Path(path), read_only=read_only, durable=True))
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
+
+    def close(self) -> None:
+        self._folder.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def remember(self, key: str, value: Any) -> None:
+        """Store a JSON value that is no item, such as the state of the window."""
+        self._folder.write(f"state/{key}.json", value)
+
+    def recall(self, key: str) -> Any:
+        with suppress(FileNotFoundError, InputError):
+            return self._folder.read(f"state/{key}.json")
+        return None
+
+    def runs(self) -> list[Run]:
+        """The runs, oldest first."""
+        return list(self._runs.copy().values())
+
+    def run(self, run_id: str) -> Run:
+        if (run := self._runs.get(run_id)) is None:
+            raise InputError("The record of that run is missing from the project.")
+        return run
+
+    def results(self, run_id: str) -> dict[str, Entry]:
+        """A run's items by output name."""
+        return {entry.output: entry for entry in self.entries() if entry.run == run_id}
+
+    def start_run(
+        self,
+        engine: str,
+        inputs: Mapping[str, Ref | Sequence[Ref] | None],
+        settings: Settings | Mapping[str, Any],
+        seed: int = 0,
+    ) -> Run:
+        """Record a recipe, which ``runner.perform`` then carries out."""
+        method = find_engine(engine)
+        parsed = settings if isinstance(settings, Settings) else method.settings_type.parse(settings)
+        refs = {name: (given,) if isinstance(given, Ref) else tuple(given) for name, given in inputs.items() if given}
+        count = len({run.name for run in self.runs() if run.engine == engine})
+        name = f"{method.title} {count + 1}"
+        return self._begin(Run(new_id(), name, engine, refs, parsed.model_dump(mode="json"), seed))
+
+    def rerun(self, run_id: str) -> Run:
+        """The same recipe and seed on today's inputs. Its results take the old ones' place, which go to the trash."""
+        old = self.run(run_id)
+        return self._begin(Run(new_id(), old.name, old.engine, old.inputs, old.settings, old.seed, replaces=old.id))
+
+    def _begin(self, run: Run) -> Run:
+        pinned = {
+            name: tuple(replace(ref, revision=self.entry(ref.id).revision) for ref in refs)
+            for name, refs in run.inputs.items()
+        }
+        return self._write_run(replace(run, inputs=pinned))
+
+    def out_of_date(self, run_id: str) -> bool:
+        """Whether an input, or an input's input, has been replaced since the run."""
+        stale: set[str] = set()
+        for run in self.runs():
+            if any(ref.revision != entry.revision or entry.run in stale for ref, entry in self._inputs(run)):
+                stale.add(run.id)
+        return run_id in stale
+
+    def _inputs(self, run: Run) -> list[tuple[Ref, Entry]]:
+        entries = self._entries.copy()
+        return [(ref, entries[ref.id]) for refs in run.inputs.values() for ref in refs if ref.id in entries]
+
+    def update_run(self, run_id: str, **state: Any) -> Run:
+        """Record a run's status, warnings, error or seconds."""
+        self._runs[run_id] = replace(self.run(run_id), **state)
+        return self._write_run(self._runs[run_id])
+
+    def _write_run(self, run: Run) -> Run:
+        self._folder.write(f"runs/{run.id}/run.json", self._codec.encode(run))
+        self._runs[run.id] = run
+        self._notify(run.id)
+        return run
+
+    def finished_numbers(self, run_id: str) -> set[int]:
+        return set(self._realizations.get(run_id, ()))
+
+    def store_result(self, run_id: str, output: str, item: Item) -> Entry:
+        """Keep a run's result. Storing the same output again, as checkpoints do, overwrites it."""
+        with self._writing:
+            earlier = self.results(run_id).get(output)
+            superseded = arrays_in(self._contents[earlier.id]) if earlier else set()
+            entry = self._store(earlier or self._new_result(self.run(run_id), output), item)
+            if superseded:
+                self._folder.discard_unused(superseded)
+        return entry
+
+    def store_realization(self, run_id: str, number: int, items: Items) -> None:
+        """Append one realization, whole or not at all, to each of the run's ensembles."""
+        with self._writing:
+            members = self._realizations.setdefault(run_id, {})
+            contents = {output: self._codec.encode(item) for output, item in items.items()}
+            # The ensembles come first: one without members is not listed, but a member without one would be lost.
+            for output in [name for name in items if not any(name in member for member in members.values())]:
+                item, entry = items[output], self._new_result(self.run(run_id), output)
+                role = role_of(item) or kind_of(item)
+                self._write_item(replace(entry, kind="ensemble", role=role, description=describe(item)), _IN_RUN)
+            self._folder.write(f"runs/{run_id}/{number:05}.json", contents)
+            members[number] = contents
+            for entry in self._entries.copy().values():
+                if entry.run == run_id and entry.output in items:
+                    self._list(entry)
+
+    def _new_result(self, run: Run, output: str) -> Entry:
+        """The entry of a run's output: that of the run it replaces, in a new revision, or else a new one."""
+        lineage = [run]
+        while lineage[-1].replaces in self._runs:
+            lineage.append(self._runs[lineage[-1].replaces])
+        for entry in self._entries.copy().values():
+            if entry.output == output and entry.run in {each.id for each in lineage}:
+                self._copy_to_trash(entry)
+                return replace(entry, run=run.id, revision=entry.revision + 1, problem="")
+        title = next((each.title for each in find_engine(run.engine).outputs if each.name == output), output)
+        return Entry(new_id(), self._free_name(f"{title} ({run.name})"), "", run=run.id, output=output)
+
+    def _members(self, entry: Entry, content: Any) -> dict[int, Any]:
+        if content != _IN_RUN:
+            return super()._members(entry, content)
+        realizations = self._realizations.get(entry.run, {}).copy()
+        return {number: items[entry.output] for number, items in realizations.items() if entry.output in items}
+
+    def empty_trash(self) -> None:
+        """Delete for good what is in the trash, the runs left without results, and the arrays that only they used."""
+        with self._writing:
+            for name in self._folder.names("trash/*.json"):
+                self._folder.remove(name)
+            in_use = {entry.run for entry in self._entries.copy().values()}
+            self.discard({run.id for run in self.runs() if run.status not in ("waiting", "running")} - in_use)
+
+    def discard(self, ids: set[str]) -> None:
+        """Delete items and runs for good, with the arrays that only they used."""
+        with self._writing:
+            for item_id in ids & self._entries.keys():
+                self._folder.remove(f"trash/{self.delete(item_id)}.json")
+            for run_id in ids & self._runs.keys():
+                shutil.rmtree(self.path / "runs" / run_id)
+                del self._runs[run_id]
+                self._realizations.pop(run_id, None)
+                self._notify(run_id)
+            self._folder.discard_unused(self._folder.stored_arrays())
+
+    def _read_runs(self, folder: Folder) -> None:
+        """A damaged document costs only its own realization or recipe."""
+        for name in folder.names("runs/*/*.json"):
+            run_id, stem = Path(name).parent.name, Path(name).stem
+            with suppress(*UNREADABLE):
+                if stem == "run":
+                    run = Codec(folder).decode(folder.read(name))
+                    abandoned = run.status in ("waiting", "running") and not folder.read_only
+                    self._runs[run_id] = replace(run, status="interrupted") if abandoned else run
+                else:
+                    self._realizations.setdefault(run_id, {})[int(stem)] = dict(folder.read(name))

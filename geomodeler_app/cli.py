@@ -1,0 +1,63 @@
+"""The ``geomodeler`` command. Each subcommand is imported when it is called, so that help comes at once."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+COMMANDS = {
+    "check": "Open the window, run a small job of each engine, and report.",
+    "convert": "Convert a file to the format that the target's extension names.",
+    "example": "Build the synthetic example project.",
+    "export": "Write a simulator deck.",
+    "inspect": "Summarise a file or a project.",
+    "run": "Run an engine without the window.",
+}
+
+
+class Commands(click.Group):
+    """Anything that is not a command names a project to open."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = getattr(import_module(f"{__package__}.commands.{cmd_name}"), cmd_name)
+            return command
+        if Path(cmd_name).exists():
+            return click.Command(cmd_name, callback=lambda: _open_window(Path(cmd_name)))
+        raise click.UsageError(f"'{cmd_name}' is neither a command nor a project folder.", ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (ValueError, OSError, MemoryError) as error:
+            from geomodeler_engines.core import explain
+
+            raise click.ClickException(explain(error)) from error
+
+
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[PROJECT] | COMMAND ...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+@click.version_option(package_name="geomodeler")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """A desktop workbench for geomodelers. Without a command it opens the window, on PROJECT if one is given."""
+    if ctx.invoked_subcommand is None:
+        _open_window(None)
+
+
+def _open_window(project: Path | None) -> None:
+    from .window.launch import launch
+
+    raise SystemExit(launch(project))

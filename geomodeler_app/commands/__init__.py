@@ -1,0 +1,1 @@
+"""The commands of ``geomodeler``, one module each."""

@@ -1,0 +1,85 @@
+"""``geomodeler inspect``: what a file or a project holds."""
+
+from pathlib import Path
+
+import click
+import numpy as np
+from geomodeler_engines.formats.importing import read_items
+
+from geomodeler_engines.core import Array, Column, Grid, HardData, Item, Property, Table, Well, units
+from geomodeler_engines.core.items import describe, kind_of
+from geomodeler_engines.project import Project
+
+from .console import console, echo_table
+
+
+@click.command()
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+def inspect(path: Path) -> None:
+    """Summarise the file or project at PATH."""
+    if path.is_dir():
+        _echo_project(Project.open(path, read_only=True))
+        return
+    with console("Reading") as context:
+        items = read_items(path, context)
+    for name, item in items.items():
+        click.echo(f"{name}: {kind_of(item)}, {describe(item)}")
+        for line in _details(item):
+            click.echo(f"  {line}")
+
+
+def _echo_project(project: Project) -> None:
+    click.echo(f"Project {project.path.name}\n\nItems")
+    for entry in project.entries():
+        count = f"{len(entry.numbers)} realizations, " if entry.kind == "ensemble" else ""
+        click.echo(f"  {entry.name}: {entry.kind}, {count}{entry.description}  {entry.problem}".rstrip())
+    click.echo("\nRuns")
+    for run in project.runs():
+        stale = ", out of date" if project.out_of_date(run.id) else ""
+        click.echo(f"  {run.name}: {run.engine}, seed {run.seed}, {run.status}{stale}  {run.error}".rstrip())
+        for warning in run.warnings:
+            click.echo(f"    Warning: {warning}")
+    for entry in project.entries():
+        if entry.role == "cases" and not entry.problem:
+            click.echo(f"\n{entry.name}")
+            echo_table(project.load(entry.id))
+
+
+def _details(item: Item) -> list[str]:
+    match item:
+        case Grid():
+            low, high = item.bounds()
+            return [f"{axis}: {a:.2f} to {b:.2f} m" for axis, a, b in zip(("X", "Y", "Depth"), low, high, strict=True)]
+        case Property() if item.facies:
+            known = item.values[item.known]
+            return [f"{each.code} {each.name}: {np.mean(known == each.code):.2%}" for each in item.facies]
+        case Property():
+            return [_spread(item.name, item.unit, np.where(item.known, item.values, np.nan))]
+        case Well():
+            return _well_details(item)
+        case HardData():
+            return _details(item.as_table())
+        case Table():
+            return [_column(column) for column in item.columns]
+    return []
+
+
+def _well_details(well: Well) -> list[str]:
+    lines = [f"Head: {well.head[0]:.2f}, {well.head[1]:.2f} m; datum {well.datum:.2f} m"] if well.head else []
+    if path := well.trajectory:
+        end = f"MD {path.measured_depth[-1]:.2f} m, TVDSS {path.xyz[-1, 2]:.2f} m"
+        lines.append(f"Trajectory: {len(path.measured_depth):,} stations, ending at {end}")
+    for log in well.logs:
+        depths = f"; MD {log.measured_depth[0]:.2f} to {log.measured_depth[-1]:.2f} m" if len(log.values) else ""
+        lines.append(_spread(log.name, log.unit, log.values) + depths)
+    return lines + [f"Top {top.name}: MD {top.measured_depth:.2f} m" for top in well.tops]
+
+
+def _column(column: Column) -> str:
+    return f"{column.name}: text" if column.is_text else _spread(column.name, column.unit, column.values)
+
+
+def _spread(name: str, unit: str, values: Array) -> str:
+    known = values[~np.isnan(values)].astype(float)
+    spread = f", {known.min():.7g} to {known.max():.7g}, mean {known.mean():.7g}" if known.size else ""
+    return f"{units.heading(name, unit)}: {known.size:,} values, {values.size - known.size:,} missing{spread}"
