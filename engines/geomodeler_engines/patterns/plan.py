@@ -1,0 +1,147 @@
+"""The stages of a simulation, sized from the image's own scales."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..core import Array, Shape
+from .palette import Palette
+
+Method = Literal["patches", "gsom", "som"]
+
+LAY, MEND, FREEZE = 0, 1, 2
+ONLY_DATA = 256  # a floor above every flaw
+
+# Cells in a patch, by dimensions. Larger patches fit the patterns better but copy the image in pieces that one
+# recognises.
+PATCH_CELLS = {1: 60, 2: 900, 3: 3000}
+MULTIGRID_CELLS = {1: 11, 2: 121, 3: 245}
+ELONGATION = 0.3  # exponent from the image's anisotropy to the patch's
+IMAGE_SHARE = 0.4  # the longest template as a share of the image, which leaves it room to move
+OVERLAP = 0.3
+SHRINK = 0.55
+SMALLEST = 5
+REROUTE = 1.3
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One template and what is done with it.
+
+    Attributes:
+        window, core, spacing: Of the template, as ``(k, j, i)``.
+        rounds: How often the grid is searched for spots to mend.
+        share: Template cells visited in each round, per cell of the grid.
+        floor: The least flaw worth mending.
+        slack: As in ``Visits``.
+        apart: As in ``Effort``.
+    """
+
+    action: int
+    window: Shape
+    core: Shape
+    spacing: Shape = (1, 1, 1)
+    rounds: int = 1
+    share: float = 1.0
+    floor: int = 0
+    slack: float = 0.0
+    apart: bool = False
+
+    @property
+    def extent(self) -> Shape:
+        """Cells from one side of the template to the other."""
+        return _shape((np.array(self.window) - 1) * self.spacing + 1)
+
+
+def correlation_lengths(shades: Array, known: Array, palette: Palette) -> Array:
+    """Per axis, the lag in cells at which the mean difference reaches 0.7 of its sill; at most half the image."""
+    lengths = np.array(shades.shape) / 2
+    for axis, size in enumerate(shades.shape):
+        lines, present = (np.moveaxis(a, axis, -1).reshape(-1, size) for a in (shades, known))
+        some = np.random.default_rng(0).permutation(len(lines))[: max(50, 60_000 // size)]
+        lines, present, before = lines[some], present[some], 0.0
+        for lag in range(1, min(size // 2, 100)):
+            gaps = palette.unlike[lines[:, lag:], lines[:, :-lag]][present[:, lag:] & present[:, :-lag]]
+            level = gaps.mean() / palette.sill if gaps.size else before
+            if level >= 0.7:
+                lengths[axis] = lag - 1 + (0.7 - before) / (level - before)
+                break
+            before = level
+    return lengths
+
+
+def automatic_template(method: Method, lengths: Array, room: Array) -> Shape:
+    """A template of the usual number of cells, longer where the image is more continuous, within ``room``."""
+    spans = room > 1
+    if not spans.any():
+        return (1, 1, 1)
+    cells = (PATCH_CELLS if method == "patches" else MULTIGRID_CELLS)[int(spans.sum())]
+    ratios = np.where(spans, lengths, 1) ** ELONGATION
+    sides = ratios * (cells / ratios.prod()) ** (1 / spans.sum())
+    return _fit(sides if method == "patches" else sides // 2 * 2 + 1, room)
+
+
+def automatic_levels(method: Method, template: Shape, room: Array) -> int:
+    """Sizes of patch down to the smallest, or as many multigrids, up to three, as the image has room for."""
+    if method == "patches":
+        return 1 + max(0, round(np.log(SMALLEST / max(template) / REROUTE) / np.log(SHRINK) - 0.25))
+    return 1 + sum(max(_spacing(template, level, room)) == 2**level for level in (1, 2))
+
+
+def room_for_template(image_shape: Array, grid_shape: Shape) -> Array:
+    """The largest template worth using, per axis."""
+    in_image = np.minimum(np.maximum(np.floor(image_shape * IMAGE_SHARE), 3), image_shape)
+    return np.minimum(in_image, grid_shape).astype(int)
+
+
+def make_plan(method: Method, template: Shape, levels: int, room: Array) -> tuple[Stage, ...]:
+    """The stages in order. The last ones only meet hard data that the others missed."""
+    if method == "patches":
+        stages = _patch_stages(template, levels, room)
+    else:
+        spacings = [_spacing(template, level, room) for level in reversed(range(levels))]
+        stages = [Stage(FREEZE, template, _core(template, 0.45), spacing) for spacing in dict.fromkeys(spacings)]
+        small = _fit(np.array(template) * SHRINK, room)
+        stages.append(Stage(MEND, small, _core(small, 0.5), rounds=3, floor=ONLY_DATA))
+    return (*stages, Stage(MEND, _shape(np.minimum(room, 3)), (1, 1, 1), rounds=12, floor=ONLY_DATA))
+
+
+def patch_step(window: Shape) -> Array:
+    """How far apart patches are laid, so that they overlap."""
+    sides = np.array(window)
+    return np.maximum(1, sides - np.maximum(2, np.rint(sides * OVERLAP))).astype(int)
+
+
+def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
+    """Lay patches; reroute bodies cut short with larger ones; then smooth the seams with ever smaller ones."""
+    windows = [_fit(np.array(template) * REROUTE * SHRINK**level, room) for level in range(levels)]
+    stages = [Stage(LAY, template, _core(template, 0.4), apart=True)]
+    for level, window in enumerate(windows):
+        core = _core(window, 0.5)
+        if level == 0:
+            stages.append(Stage(MEND, window, core, rounds=12, share=0.4, floor=30, slack=1.0, apart=True))
+        elif window != windows[level - 1]:
+            stages.append(Stage(MEND, window, core, rounds=2, floor=5, apart=level == 1))
+    return stages
+
+
+def _spacing(template: Shape, level: int, room: Array) -> Shape:
+    """2^level, or less along an axis where the template would outgrow its room."""
+    most = np.maximum(1, (room - 1) // np.maximum(1, np.array(template) - 1))
+    return _shape(np.minimum(2**level, 2 ** np.floor(np.log2(most))))
+
+
+def _core(window: Shape, share: float) -> Shape:
+    """About ``share`` of each side, with equal margins."""
+    sides = np.array(window)
+    core = np.maximum(1, (sides * share).astype(int))
+    return _shape(core + (sides - core) % 2)
+
+
+def _fit(sides: Array, room: Array) -> Shape:
+    return _shape(np.minimum(np.maximum(np.rint(sides), SMALLEST), room))
+
+
+def _shape(sides: Array) -> Shape:
+    return int(sides[0]), int(sides[1]), int(sides[2])

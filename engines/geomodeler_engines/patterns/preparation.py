@@ -1,0 +1,135 @@
+"""From checked inputs to all that the realizations share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import (
+    Array,
+    Context,
+    Domain,
+    FaciesTable,
+    InputError,
+    Placed,
+    Property,
+    facies_table,
+    format_shape,
+    require_memory,
+)
+from . import setting_up
+from .atlas import Atlas, Picture, make_atlas, sort_into_poses
+from .declarations import PatternInputs, PatternSettings
+from .library import Training, build_levels
+from .palette import Palette
+from .pattern_map import kept_maps
+from .plan import (
+    ONLY_DATA,
+    Stage,
+    automatic_levels,
+    automatic_template,
+    correlation_lengths,
+    make_plan,
+    room_for_template,
+)
+from .simulation import Job, simulate
+
+BYTES_PER_CELL = 40
+MAX_TEMPLATE_CELLS = 100_000
+FEW_WINDOWS = 0.1  # of the known cells
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """``facies`` is the image's table with any further codes of the hard data; ``reused`` says the given map fitted."""
+
+    image: Property
+    palette: Palette
+    domain: Domain
+    data: Placed
+    facies: FaciesTable
+    job: Job
+    reused: bool
+
+    def realize(self, number: int, rng: np.random.Generator, context: Context) -> Property:
+        values = self.job.atlas.values[simulate(self.job, rng, context)]
+        cells = tuple(self.data.cells.T)
+        if self.facies:
+            possible = np.isin(self.data.values, self.palette.values)
+            if missed := np.count_nonzero(possible & (values[cells] != self.data.values)):
+                context.warn(
+                    f"Realization {number}: no pattern met {missed} hard data, so they are set in their cells."
+                )
+        values[cells] = self.data.values
+        return self.domain.embed("Facies" if self.facies else self.image.name, values, self.image.unit, self.facies)
+
+
+def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) -> Prepared:
+    image, domain = inputs.training_image, setting_up.choose_domain(inputs, settings)
+    require_memory(domain.grid.shape, BYTES_PER_CELL * min(context.workers, settings.realizations))
+    if not domain.active.any():
+        raise InputError("The grid has no active cell to fill. Choose another grid or zone.")
+    palette = setting_up.image_palette(image)
+    data = setting_up.place_data(inputs, settings, domain, context)
+    targets = setting_up.make_targets(inputs, settings, palette, domain)
+    for message in setting_up.disagreements(image, palette, data, targets.overall if targets.steered else None):
+        context.warn(message)
+    atlas, trend, poses = _pose_image(inputs, settings, domain, palette, context)
+    plan = _plan(atlas, palette, settings, domain)
+    kept = kept_maps(inputs.pattern_map)
+    needed = tuple(stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
+    levels = build_levels(atlas, palette, needed, Training(settings.method, settings.nodes, kept), context)
+    reused = levels[0].shelves[0].key in kept
+    if inputs.pattern_map is not None and not reused:
+        context.warn("The pattern map was trained on another image or with other settings, so a new one was trained.")
+    usable = np.isin(data.values, palette.values) if image.facies else np.ones(len(data.values), bool)
+    job = Job(
+        atlas, levels, domain.active, targets, data.cells[usable], palette.encode(data.values[usable]), trend, poses
+    )
+    strangers = facies_table(np.setdiff1d(data.values, image.codes)) if image.facies else ()
+    facies = tuple(sorted((*image.facies, *strangers), key=lambda each: each.code))
+    return Prepared(image, palette, domain, data, facies, job, reused)
+
+
+def _pose_image(
+    inputs: PatternInputs, settings: PatternSettings, domain: Domain, palette: Palette, context: Context
+) -> tuple[Atlas, Array | None, Array | None]:
+    """The atlas, and the trend and the pose at each cell of the grid."""
+    image = inputs.training_image
+    values, known = (setting_up.facing_grid(each, image, domain) for each in (image.values, image.known))
+    for axis, own, wanted in zip("KJI", values.shape, domain.shape, strict=True):
+        if own == 1 < wanted:
+            context.warn(f"{image.name} is one cell thick along {axis}, so the {axis} slices are simulated separately.")
+    own_trend, trend = setting_up.make_trends(inputs, settings, domain, known, context)
+    z, y, x = (factor if n > 1 else 1.0 for factor, n in zip(settings.scale[::-1], values.shape, strict=True))
+    poses, pose_of_cell = sort_into_poses(*setting_up.pose_maps(inputs, settings, domain), (z, y, x))
+    aspect = domain.cell_size[1] / domain.cell_size[0]
+    atlas = make_atlas(Picture(values, known, own_trend), palette, poses, aspect, context)
+    return atlas, trend, pose_of_cell if len(poses) > 1 else None
+
+
+def _plan(atlas: Atlas, palette: Palette, settings: PatternSettings, domain: Domain) -> tuple[Stage, ...]:
+    """The plan for the given template, or for the largest automatic one that the image's holes leave room for."""
+    poses = range(len(atlas.known))
+    lengths = np.mean([correlation_lengths(atlas.shades(p), atlas.known[p], palette) for p in poses], axis=0)
+    room = room_for_template(atlas.shapes.min(axis=0), domain.shape)
+    if settings.template:
+        template = settings.template[::-1]
+        if (np.array(template) > atlas.shapes.min(axis=0)).any() or np.prod(template) > MAX_TEMPLATE_CELLS:
+            raise InputError(
+                f"A template of {format_shape(template)} cells is too large. It must fit in the training image and "
+                f"have at most {MAX_TEMPLATE_CELLS:,} cells."
+            )
+        room = np.where(np.array(template) > 1, np.maximum(room, template), 1)
+    while True:
+        if not settings.template:
+            template = automatic_template(settings.method, lengths, room)
+        levels = settings.levels or automatic_levels(settings.method, template, room)
+        plan = make_plan(settings.method, template, levels, room)
+        largest = max((stage.extent for stage in plan), key=np.prod)
+        if settings.template or max(largest) <= 3 or _has_windows(atlas, largest):
+            return plan
+        room = np.minimum(room, np.maximum(3, np.array(largest) * 4 // 5))
+
+
+def _has_windows(atlas: Atlas, extent: tuple[int, int, int]) -> bool:
+    return all(len(atlas.centres(pose, extent)) > FEW_WINDOWS * known.sum() for pose, known in enumerate(atlas.known))

@@ -1,0 +1,197 @@
+"""One realization: lay out a canvas and take it through the stages."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..core import Array, Context, Shape
+from .atlas import Atlas
+from .canvas import EMPTY, NO_DATUM, OUTSIDE, Canvas, blank_view
+from .library import Level
+from .passes import MISSED, Visits, troubled_spots, visit
+from .plan import FREEZE, LAY, MEND, ONLY_DATA, patch_step
+from .search import Effort
+from .targets import Targets
+from .template import CORE
+
+WEAR = 0.05
+GAIN = 0.05  # price of a kind whose proportion is off by TOLERANCE
+TEXTURE_GAIN = 0.05
+STEERED_GAIN = 0.15
+TOLERANCE = 0.01
+PRIOR = 0.1  # price per unit of log odds between the image's proportions and the targets
+HARD = 0.3
+PRICE_WEIGHT = 64.0
+MEMBERS_PER_CELL = 12
+VISIT_OVERHEAD = 300  # a visit takes as long as this many more cells of template
+STEERING_ROUNDS = 6
+CELLS_PER_CALL = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """All that realizations share.
+
+    Attributes:
+        active: (nz, ny, nx) the cells to fill.
+        data_cells, data_shades: (n, 3) and (n,) the hard data.
+        trend, poses: The trend from 0 to 255 and the pose at each cell, or None; they broadcast to the grid.
+    """
+
+    atlas: Atlas
+    levels: tuple[Level, ...]
+    active: Array
+    targets: Targets
+    data_cells: Array
+    data_shades: Array
+    trend: Array | None = None
+    poses: Array | None = None
+
+
+def simulate(job: Job, rng: np.random.Generator, context: Context) -> Array:
+    """The atlas cell that each cell of the grid copies, ``(nz, ny, nx)``; negative where inactive."""
+    return _Simulation(job, rng, context).run()
+
+
+class _Simulation:
+    def __init__(self, job: Job, rng: np.random.Generator, context: Context) -> None:
+        self.job, self.rng, self.context = job, rng, context
+        self.grid: Shape = job.active.shape
+        self.cells = int(job.targets.sizes.sum())
+        self.margin = np.max([level.stage.extent for level in job.levels], axis=0) - 1
+        self.shape = self.grid + 2 * self.margin
+        self.box = tuple(slice(start, start + n) for start, n in zip(self.margin, self.grid, strict=True))
+        self.poses = None if job.poses is None else np.broadcast_to(job.poses, self.grid)
+        self.canvas = self._blank_canvas()
+
+    def run(self) -> Array:
+        actions = {LAY: self._lay, MEND: self._mend, FREEZE: self._freeze}
+        for number, level in enumerate(self.job.levels):
+            self.context.progress(number / len(self.job.levels))
+            actions[level.stage.action](level)
+        return self.canvas.source.reshape(self.shape)[self.box]
+
+    def _blank_canvas(self) -> Canvas:
+        job = self.job
+        hard = np.full(self.shape, NO_DATUM, np.int16)
+        hard[tuple((job.data_cells + self.margin).T)] = job.data_shades
+        targets, gains, base_prices = self._market()
+        return Canvas(
+            shape=self.shape,
+            margin=self.margin,
+            source=self._framed(np.where(job.active, np.int32(EMPTY), np.int32(OUTSIDE)), np.int32, OUTSIDE),
+            shades=np.zeros(hard.size, np.uint8),
+            flaws=np.zeros(hard.size, np.uint8),
+            hard=hard.ravel(),
+            has_data=len(job.data_cells) > 0,
+            trend=np.empty(0, np.uint8) if job.trend is None else self._framed(job.trend, np.uint8),
+            group=self._framed(job.targets.group, np.uint16),
+            targets=targets,
+            excess=np.zeros_like(targets),
+            gains=gains,
+            base_prices=base_prices,
+            used=np.zeros(len(job.atlas.values), np.int32),
+        )
+
+    def _framed(self, values: Array, dtype: type, outside: int = 0) -> Array:
+        framed: Array = np.full(self.shape, outside, dtype)
+        framed[self.box] = values
+        return framed.ravel()
+
+    def _market(self) -> tuple[Array, Array, Array]:
+        """Targets, gains and base prices by group and kind.
+
+        The image's mix of roughness is a target only while its proportions are. With a trend and no targets, the
+        trend alone decides the proportions.
+        """
+        job, wanted = self.job, self.job.targets
+        classes, shares = wanted.shares.shape[1], job.atlas.shares
+        targets = np.tile(shares, (len(wanted.shares), 1))
+        targets[:, :classes] = wanted.shares
+        strength = np.zeros(len(shares))
+        if wanted.steered:
+            strength[:classes] = STEERED_GAIN
+        elif job.trend is None:
+            strength[:classes], strength[classes:] = GAIN, TEXTURE_GAIN
+        tolerance = max(TOLERANCE, len(job.levels[0].template.cells) / 2 / self.cells) * wanted.sizes.clip(1)
+        gains = strength / np.sqrt(4 * shares * (1 - shares)).clip(0.1) / tolerance[:, None]
+        return targets, gains, PRIOR * np.log((shares + 0.01) / (targets + 0.01))
+
+    def _lay(self, level: Level) -> None:
+        """Overlapping patches, row by row from a random corner and offset."""
+        window, starts = level.stage.window, []
+        for size, side, step in zip(self.grid, window, patch_step(window), strict=True):
+            first = -self.rng.integers(step) if size > side else 0
+            starts.append(np.arange(first, max(size - side + step, 1), step)[:: self.rng.choice((1, -1))] + side // 2)
+        self._visit(level, self._lattice(starts))
+
+    def _freeze(self, level: Level) -> None:
+        """A random path through the cells of one multigrid."""
+        axes = [np.arange(0, size, step) for size, step in zip(self.grid, level.stage.spacing, strict=True)]
+        spots = self.rng.permutation(self._lattice(axes))
+        self._visit(level, spots[self.canvas.source[spots] != OUTSIDE])
+        self.canvas.flaws[:] = 0
+
+    def _mend(self, level: Level) -> None:
+        """Redo the most troubled spots, and always those that miss hard data."""
+        stage = level.stage
+        if stage.floor == ONLY_DATA and not self.canvas.has_data:
+            return
+        tile = np.maximum(1, np.array(stage.window) // 2)
+        budget = int(stage.share * self.cells / (len(level.template.cells) + VISIT_OVERHEAD)) + 1
+        for done in range(1, stage.rounds + 1):
+            found = troubled_spots(self.canvas, self.job.atlas.image, tile, self.rng.integers(tile), stage.floor)
+            spots, peaks, totals = found[:, found[1] > 0]
+            if not len(spots):
+                break
+            missed = np.count_nonzero(peaks >= MISSED)
+            count = max(budget, min(missed, 4 * budget) if stage.slack else missed)
+            worst = np.lexsort((-totals, peaks < MISSED))[:count]
+            self._visit(level, spots[worst], stage.floor, stage.slack * (1 - done / stage.rounds))
+        if self.job.targets.steered and stage.floor < ONLY_DATA and stage.apart:
+            self._steer(level, budget)
+
+    def _steer(self, level: Level, budget: int) -> None:
+        """While proportions are off, raise their prices and redo random spots, flawed or not."""
+        canvas, classes = self.canvas, self.job.targets.shares.shape[1]
+        for _ in range(STEERING_ROUNDS):
+            if np.abs(canvas.excess[:, :classes]).sum(axis=0).max() < TOLERANCE / 2 * self.cells:
+                return
+            canvas.base_prices[:] += canvas.gains * canvas.excess / 2
+            cells = self.rng.integers(self.grid, size=(2 * budget, 3)) + self.margin
+            self._visit(level, np.ravel_multi_index(tuple(cells.T), tuple(self.shape)))
+
+    def _lattice(self, axes: list[Array]) -> Array:
+        k, j, i = np.ix_(*(axis + start for axis, start in zip(axes, self.margin, strict=True)))
+        return ((k * self.shape[1] + j) * self.shape[2] + i).ravel()
+
+    def _visit(self, level: Level, spots: Array, floor: int = 0, slack: float = 0.0) -> None:
+        template, action = level.template, level.stage.action
+        view, effort = blank_view(self.canvas, template), self._effort(level)
+        shifts = np.zeros_like(spots)
+        if action == MEND:
+            shifts = self.rng.choice(view.offsets[template.role == CORE], len(spots))
+        luck, poses = self.rng.random(len(spots)), self._poses_at(spots)
+        every = np.arange(0, len(spots), 1 + CELLS_PER_CALL // (len(template.watched) + VISIT_OVERHEAD))
+        for start, stop in pairwise([*np.union1d(every, np.flatnonzero(np.diff(poses)) + 1), len(spots)]):
+            self.context.check()
+            run = slice(start, stop)
+            visits = Visits(action, spots[run], shifts[run], luck[run], floor, slack, PRICE_WEIGHT)
+            visit(self.canvas, self.job.atlas.image, template, level.shelves[poses[start]].index, view, effort, visits)
+
+    def _poses_at(self, spots: Array) -> Array:
+        if self.poses is None:
+            return np.zeros(len(spots), int)
+        cells = np.array(np.unravel_index(spots, tuple(self.shape))).T - self.margin
+        return self.poses[tuple(cells.clip(0, np.array(self.grid) - 1).T)].astype(int)
+
+    def _effort(self, level: Level) -> Effort:
+        """Li and Aguilera's methods search the nearest node alone and know no wear."""
+        stage = level.stage
+        hard = HARD * (4 if stage.floor == ONLY_DATA else 1)
+        if stage.action == FREEZE:
+            return Effort(0, 0.0, hard, False)
+        # In a grid larger than the image every part is copied many times, and the counts spread as their root.
+        wear = WEAR / max(1.0, self.cells / self.job.atlas.shapes[0].prod()) ** 0.5
+        return Effort(max(300, MEMBERS_PER_CELL * len(level.template.cells)), float(wear), hard, stage.apart)
