@@ -1,0 +1,105 @@
+"""Column headings: the name, the unit, and what the column says about position."""
+
+import re
+from collections.abc import Iterable
+
+from ...core import units
+
+_BRACKETED = re.compile(r"(.*\S)\s*(?:\[([^\[\]]*)\]|\{([^{}]*)\})")
+_IN_PARENTHESES = re.compile(r"(.*?\S)(\s*)\(([^()]*)\)")
+_SUFFIX = re.compile(r"(.+?)(\s*\.|\s*,\s*|\s*/\s*|\s+in\s+|\s+|_)(\S+)")
+_SHORT_SUFFIXES = {"m", "ft", "%", "md", "pu", "ms"}
+_NO_UNIT = {"", "-", "--", "none", "unitless", "dimensionless", "n/a", "na", "unk", "_"}
+
+_ROLES = {
+    "md": "md dept depth tdep measureddepth depthmd mddepth depthlsf depthwmsf mdkb mdrkb mdrt mdepth mdmsl ahd "
+    "measdepth surveydepth pickmd",
+    "inclination": "inc incl inclination incline devi dev deviation drift hdev qincl",
+    "azimuth": "azimgn azimuthgrid gridazimuth azigrid azi azim azimuth az azm hazi direction qazi azimtn azimuthtrue "
+    "trueazimuth",
+    "x": "x east easting utmx xutm utme utmeasting xutme xcoord xcoordinate xloc xlocation surfacex headx",
+    "y": "y north northing utmy yutm utmn utmnorthing yutmn ycoord ycoordinate yloc ylocation surfacey heady",
+    "dx": "dx ew eastwest xoffset offsetx eastoffset offsetew",
+    "dy": "dy ns northsouth yoffset offsety northoffset offsetns",
+    "z": "tvdmsl tvdss ztvdss z utmz zcoord zloc sstvd subsea",
+    "elevation": "elevation elev",
+    "tvd": "tvd tvdkb tvdrkb tvdrt trueverticaldepth verticaldepth",
+    "datum": "kb rkb ekb datum kellybushing kbelevation datumelevation welldatumvalue eref",
+    "well": "well wellname wellbore wellborename wellid uwi borehole hole holeid",
+    "surface": "surface horizon marker pick topname surfacename formationtop topn top formation",
+    "from": "from top dfrom depthfrom fromdepth topdepth depthtop topmd mdtop mdfrom topt",
+    "to": "to base bottom dto depthto todepth basedepth bottomdepth depthbase basemd mdbase mdto topb",
+    "i": "i iindex ix",
+    "j": "j jindex iy",
+    "k": "k kindex iz",
+}
+ROLES = {role: names.split() for role, names in _ROLES.items()}
+_POSITIONS = {name for role in ("md", "x", "y", "dx", "dy", "z", "elevation", "tvd") for name in ROLES[role]}
+_LABEL = re.compile(r"name|well|uwi|\bid\b|_id|sample|fluid|zone|facies|lith|surface|comment|note|desc|source|num|no\b")
+
+
+def key(name: str) -> str:
+    """A name without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def role_key(name: str, unit: str) -> str:
+    """The key of a name, less a unit that is part of it: ``md`` for ``MD_ft``."""
+    return key(name.removesuffix(unit) if unit and name[: -len(unit)].endswith("_") else name)
+
+
+def is_position(name: str, unit: str) -> bool:
+    return role_key(name, unit) in _POSITIONS
+
+
+def is_name(name: str) -> bool:
+    """Whether the column names things, so that 007 must stay as typed."""
+    return key(name) in ("name", "fluid", "surface", "horizon", *ROLES["well"])
+
+
+def may_be_label(name: str) -> bool:
+    """Whether a mix of numbers and words is natural under this heading."""
+    return bool(_LABEL.search(name.casefold()))
+
+
+def clean_unit(text: str) -> str:
+    """A unit without its brackets; empty for the ways of saying that there is none."""
+    unit = text.strip().strip("[](){}").strip().removesuffix("_decimal")
+    return "" if unit.lower() in _NO_UNIT else unit
+
+
+def split_heading(heading: str) -> tuple[str, str]:
+    """The name and the unit as the file spells it.
+
+    >>> split_heading("TVD ( ft )"), split_heading("DEPT.F"), split_heading("NMR[3]")
+    (('TVD', 'ft'), ('DEPT', 'F'), ('NMR[3]', ''))
+    """
+    heading = " ".join(heading.split())
+    if (match := _BRACKETED.fullmatch(heading)) and not (unit := match[2] or match[3] or "").isdigit():
+        return match[1], clean_unit(unit)
+    if (match := _IN_PARENTHESES.fullmatch(heading)) and (
+        units.recognise(match[3]) or "/" in match[3] or not clean_unit(match[3])
+    ):
+        return match[1], clean_unit(match[3])
+    if (match := _SUFFIX.fullmatch(heading)) and _is_unit_suffix(*match.groups()):
+        return heading if match[2] == "_" else match[1], match[3]
+    stem, _, last = heading.rpartition("_")
+    return heading, last if stem and _is_unit_suffix(stem, "_", last) else ""
+
+
+def _is_unit_suffix(name: str, separator: str, suffix: str) -> bool:
+    if key(name + suffix) in _POSITIONS or not units.recognise(suffix):
+        return False
+    if suffix.lower() in ("m", "f", "md"):
+        return suffix in ("m", "mD") or (key(name) in _POSITIONS and suffix.lower() != "md")
+    return len(suffix) > 2 or suffix.lower() in _SHORT_SUFFIXES or "°" in suffix
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Names made distinct as ``SFLU``, ``SFLU:2``; a blank one is named by its place."""
+    seen: dict[str, int] = {}
+    distinct = []
+    for place, name in enumerate(names, 1):
+        count = seen[name.casefold()] = seen.get(name.casefold(), 0) + 1
+        distinct.append(f"Column {place}" if not name else name if count == 1 else f"{name}:{count}")
+    return distinct

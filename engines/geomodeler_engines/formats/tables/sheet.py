@@ -1,0 +1,84 @@
+"""A sheet: one block of columns as a file holds it, with what the file says about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...core import Array, Column, Table
+from .headings import ROLES, is_position, role_key
+
+USUAL_NULLS = (
+    *(-999.25, -999.0, -999.9, -999.99, -9999.0, -9999.25, -9999.99, -49950.0, -99999.0, -999999.0),
+    *(-9999999.0, -9966699.0, 1e30, -1e30, 1e21, -1e21),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Columns in the file's order, rows and units, with null markers still in them.
+
+    ``lines`` holds each row's line in ``source``, ``notes`` the text around the rows, and ``cautions`` what the user
+    should be told. ``nulls`` None means the usual markers. ``kind`` (what the rows are) and ``roles`` (role to column
+    name, empty for none) are set where the format or the user says so; ``head`` and ``datum`` are in m.
+    """
+
+    name: str
+    source: str
+    columns: tuple[Column, ...]
+    lines: Array | None = None
+    notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    nulls: tuple[float, ...] | None = None
+    kind: str = ""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    well: str = ""
+    head: tuple[float, float] | None = None
+    datum: float | None = None
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    needs_depth_unit: bool = False
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @cached_property
+    def table(self) -> Table:
+        """The columns with NaN for the null markers."""
+        return Table(self.name, tuple(self._without_nulls(column) for column in self.columns))
+
+    @cached_property
+    def nulls_found(self) -> dict[float, int]:
+        """How many cells hold each null marker."""
+        cells = [column.values[self._null_cells(column)] for column in self.columns if not column.is_text]
+        markers, counts = np.unique(np.concatenate([np.empty(0), *cells]), return_counts=True)
+        return dict(zip(markers.tolist(), counts.tolist(), strict=True))
+
+    def find(self, role: str) -> Column | None:
+        """The column that plays a role, such as ``md`` or ``well``."""
+        if role in self.roles:
+            return self.table.find(self.roles[role])
+        free = [column for column in self.table.columns if column.name not in self.roles.values()]
+        usable = [column for column in free if column.is_text == (role in ("well", "surface"))]
+        by_key = {role_key(column.name, column.unit): column for column in reversed(usable)}
+        return next((by_key[name] for name in ROLES[role] if name in by_key), None)
+
+    def where(self, row: int) -> str:
+        """A row's place in the file, to start a message."""
+        return f"{self.source}, row {row + 1}" if self.lines is None else f"{self.source}, line {self.lines[row]}"
+
+    def take(self, rows: Array) -> "Sheet":
+        columns = tuple(replace(column, values=column.values[rows]) for column in self.columns)
+        return replace(self, columns=columns, lines=None if self.lines is None else self.lines[rows])
+
+    def _null_cells(self, column: Column) -> Array:
+        null = np.isin(column.values, USUAL_NULLS if self.nulls is None else self.nulls)
+        if null.any() and (is_position(column.name, column.unit) or column.name == self.roles.get("md")):
+            # A depth of 9999, or an elevation of -999 among other negative ones, is a real position.
+            null &= (np.abs(column.values) > 1e20) | ((column.values < 0) & ~np.any(column.values[~null] < -100))
+        return null
+
+    def _without_nulls(self, column: Column) -> Column:
+        if column.is_text or not (null := self._null_cells(column)).any():
+            return column
+        return replace(column, values=np.where(null, np.nan, column.values))
