@@ -19,6 +19,7 @@ ENGINES = {
     "combine-zones": "petrophysics.zones:CombineZones",
     "petrophysics": "petrophysics.engine:Petrophysics",
     "statistics": "qc.statistics:Statistics",
+    "bodies": "qc.bodies:Bodies",
     "blind-well": "qc.blind_well:BlindWell",
     "ranking": "qc.ranking:Ranking",
     "flow": "simulator.engine:Flow",

@@ -48,6 +48,12 @@ class Context:
     workers: int = 1
     outputs: frozenset[str] | None = None
 
+    @classmethod
+    def collecting(cls) -> tuple["Context", list[str]]:
+        """A context, and the list to which its warnings go."""
+        warnings: list[str] = []
+        return cls(lambda news: warnings.append(news.message) if isinstance(news, Caution) else None), warnings
+
     def check(self) -> None:
         """Raise Cancelled if the user has asked to stop. Call it several times a second."""
         if self.cancelled.is_set():

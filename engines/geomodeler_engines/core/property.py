@@ -49,6 +49,14 @@ class Property:
         return [facies.code for facies in self.facies]
 
 
+def require_same_grid(properties: Sequence[Property]) -> None:
+    for other in properties[1:]:
+        if not other.grid.same_as(properties[0].grid):
+            raise InputError(
+                f"{other.name} and {properties[0].name} lie on different grids. Choose them from one grid."
+            )
+
+
 @dataclass(frozen=True, eq=False)
 class Ensemble(Generic[Member]):
     """Realizations, each loaded when asked for. ``numbers`` count from 1 and may have gaps after a cancelled run."""
@@ -64,6 +72,10 @@ class Ensemble(Generic[Member]):
         if number not in self.numbers:
             raise InputError(f"There is no realization {number}: the ensemble has {len(self)}.")
         return self.load(number)
+
+    def matching(self, number: int) -> Member:
+        """The member that goes with another ensemble's realization: a lone one goes with all."""
+        return self[0] if len(self) == 1 else self.realization(number)
 
     def __len__(self) -> int:
         return len(self.numbers)

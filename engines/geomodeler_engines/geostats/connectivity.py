@@ -1,0 +1,111 @@
+"""Bodies of cells that are joined through faces, across faults and pinch-outs too."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from ..core import Array, BoxGrid, Grid
+from ..core.arrays import read_only
+
+_TOUCHING = 1e-3  # m
+
+
+class Contacts(NamedTuple):
+    """Which cells share a face.
+
+    ``faulted`` ``(2, ny, nx)`` marks the columns whose layers do not line up with those of the next column in J and in
+    I. ``pairs`` ``(n, 2)`` lists, as flat indices, the cells that meet there or across a pinch-out.
+    """
+
+    faulted: Array
+    pairs: Array
+
+    @classmethod
+    def regular(cls, shape: tuple[int, ...]) -> "Contacts":
+        return cls(np.zeros((2, *shape[1:]), bool), np.empty((0, 2), np.int64))
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Contacts":
+        if isinstance(grid, BoxGrid):
+            return cls.regular(grid.shape)
+        depths, cells = corner_depths(grid), np.arange(grid.size).reshape(grid.shape)
+        faulted, pairs = cls.regular(grid.shape).faulted, [_across_pinch_outs(depths, cells)]
+        sides = (
+            (faulted[0, :-1], depths[:, :-1, :, :, 1], depths[:, 1:, :, :, 0], cells[:, :-1], cells[:, 1:]),
+            (faulted[1, :, :-1], depths[:, :, :-1, ..., 1], depths[:, :, 1:, ..., 0], cells[..., :-1], cells[..., 1:]),
+        )
+        for offset, near, far, near_cells, far_cells in sides:
+            offset[:] = (np.abs(near - far) > _TOUCHING).any(axis=(0, 3, 4))
+            for j, i in np.argwhere(offset):
+                upper, lower = np.nonzero(_overlap(near[:, j, i], far[:, j, i]))
+                pairs.append(np.column_stack([near_cells[upper, j, i], far_cells[lower, j, i]]))
+        return cls(faulted, np.concatenate(pairs))
+
+
+def corner_depths(grid: Grid) -> Array:
+    """Depths of all cells' corners, ``(nz, ny, nx, 2, 2, 2)``."""
+    j, i = np.indices(grid.shape[1:])
+    return np.array([grid.corners(np.full_like(j, k), j, i)[..., 2].copy() for k in range(grid.shape[0])])
+
+
+def _overlap(near: Array, far: Array) -> Array:
+    """Which of two columns' faces, each ``(nz, top and base, two pillars)``, overlap: ``(nz, nz)``."""
+    near_base_is_deeper = (near[:, None, 1] - far[None, :, 0] > _TOUCHING).any(axis=-1)
+    far_base_is_deeper = (far[None, :, 1] - near[:, None, 0] > _TOUCHING).any(axis=-1)
+    return near_base_is_deeper & far_base_is_deeper
+
+
+def _across_pinch_outs(depths: Array, cells: Array) -> Array:
+    """Pairs of cells with only cells of no thickness between them."""
+    solid = (depths[:, :, :, 1] - depths[:, :, :, 0] > _TOUCHING).any(axis=(3, 4))
+    above = np.maximum.accumulate(np.where(solid, cells, -1), axis=0)[:-1]
+    resumes = solid[1:] & ~solid[:-1] & (above >= 0)
+    return np.column_stack([above[resumes], cells[1:][resumes]])
+
+
+def label_bodies(inside: Array, contacts: Contacts | None = None) -> Array:
+    """int32 labels from 1 for the bodies of the ``(nz, ny, nx)`` mask, and 0 outside them."""
+    faulted, pairs = contacts or Contacts.regular(inside.shape)
+    return _label(read_only(inside, bool), read_only(faulted), read_only(pairs, np.int64)).reshape(inside.shape)
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _root(parent: Array, cell: int) -> int:
+    while parent[cell] != cell:
+        parent[cell] = parent[parent[cell]]
+        cell = parent[cell]
+    return cell
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _join(parent: Array, first: int, second: int) -> None:
+    first, second = _root(parent, first), _root(parent, second)
+    parent[max(first, second)] = min(first, second)
+
+
+@njit(nogil=True, cache=True)
+def _label(inside: Array, faulted: Array, pairs: Array) -> Array:
+    """Union-find in which a body's root is its first cell, so that one forward pass numbers the bodies."""
+    nz, ny, nx = inside.shape
+    flat, parent = inside.reshape(-1), np.empty(inside.size, np.int32)
+    for k in range(nz):
+        for j in range(ny):
+            for i in range(nx):
+                cell = (k * ny + j) * nx + i
+                if not flat[cell]:
+                    continue
+                parent[cell] = parent[cell - 1] if i and flat[cell - 1] and not faulted[1, j, i - 1] else cell
+                if j and flat[cell - nx] and not faulted[0, j - 1, i] and parent[cell] != parent[cell - nx]:
+                    _join(parent, cell, cell - nx)
+                if k and flat[cell - ny * nx] and parent[cell] != parent[cell - ny * nx]:
+                    _join(parent, cell, cell - ny * nx)
+    for pair in pairs:
+        if flat[pair[0]] and flat[pair[1]]:
+            _join(parent, pair[0], pair[1])
+    labels, count = np.zeros(inside.size, np.int32), 0
+    for cell in range(inside.size):
+        if flat[cell]:
+            count += parent[cell] == cell
+            labels[cell] = count if parent[cell] == cell else labels[parent[cell]]
+    return labels

@@ -1,0 +1,1 @@
+"""From facies to porosity and permeability, and from zones to one property."""
