@@ -1,13 +1,16 @@
 """Wells: a path, logs and tops, all along measured depth in metres from the datum."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Array, freeze
-from .facies import FaciesTable
+from .facies import FaciesTable, facies_table
 from .trajectory import Trajectory
+
+_SAME_DEPTH = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,9 +18,9 @@ class Log:
     """Values at increasing measured depths; NaN where missing.
 
     ``name`` is the file's mnemonic and ``kind`` the standard one where it is recognised (``RHOB`` for ``ZDEN``); the
-    values are then in that kind's internal unit. An array channel is ``(depths, bins)``, and ``axis`` holds its bins'
-    T2 in ms if known. A predicted log may carry its 10th and 90th percentiles in ``band`` ``(2, depths)``, and marks
-    in ``flagged`` the depths where the inputs lay outside the training range.
+    values are then in that kind's internal unit. An array channel is ``(depths, bins)``; ``bins`` holds their headings
+    and ``axis`` their T2 in ms, if known. A predicted log may carry its 10th and 90th percentiles in ``band``
+    ``(2, depths)``, and marks in ``flagged`` the depths where the inputs lay outside the training range.
     """
 
     name: str
@@ -31,9 +34,47 @@ class Log:
     band: Array | None = None
     flagged: Array | None = None
     description: str = ""
+    bins: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         freeze(self, measured_depth=float, values=float, axis=float, band=float, flagged=bool)
+
+    def split(self) -> tuple["Log", ...]:
+        """Each bin of an array channel as a log of its own; a plain log by itself."""
+        if self.values.ndim == 1:
+            return (self,)
+        names = self.bins or [f"{self.name}[{n + 1}]" for n in range(self.values.shape[1])]
+        return tuple(
+            Log(name, self.measured_depth, values, self.unit, predicted=self.predicted)
+            for name, values in zip(names, self.values.T, strict=True)
+        )
+
+    def spans(self) -> tuple[Array, Array]:
+        """The top and base of the rock that each sample stands for: halfway to its neighbours, but not over a gap.
+
+        A gap is a step more than five times as long as the usual one. Steps shrink and grow in a log that lists
+        only its changes, so a facies log has no gaps but its missing values.
+        """
+        steps = np.diff(self.measured_depth)
+        usual = float(np.median(steps)) if len(steps) else 0.0
+        reach = steps / 2 if self.facies else np.where(steps > 5 * usual, usual, steps) / 2
+        return self.measured_depth - np.r_[0.0, reach], self.measured_depth + np.r_[reach, 0.0]
+
+    def at(self, measured_depth: Array) -> Array:
+        """Values at other depths: linear between samples, the nearest for facies, NaN in gaps and beyond the ends."""
+        if self.values.ndim > 1:
+            return np.column_stack([log.at(measured_depth) for log in self.split()])
+        if not len(self.values):
+            return np.full(len(measured_depth), np.nan)
+        tops, bases = self.spans()
+        nearest = np.maximum(np.searchsorted(tops, measured_depth + _SAME_DEPTH) - 1, 0)
+        values = self.values[nearest]
+        if not self.facies:
+            between = np.interp(measured_depth, self.measured_depth, self.values)
+            exact = np.abs(measured_depth - self.measured_depth[nearest]) <= _SAME_DEPTH
+            values = np.where(exact, values, between)
+        inside = (measured_depth >= tops[0] - _SAME_DEPTH) & (measured_depth <= bases[nearest] + _SAME_DEPTH)
+        return np.where(inside, values, np.nan)
 
 
 @dataclass(frozen=True)
@@ -46,7 +87,8 @@ class Top:
 class Well:
     """``head`` is (east, north) and ``datum`` the height of measured depth 0 above sea level, both in m.
 
-    Without a trajectory the well is vertical below its head; without either it has no position.
+    Without a trajectory the well is vertical below its head. Without a head, it has a position only if its trajectory
+    is not relative. ``depth_unit`` is the unit of the file that its logs came from.
     """
 
     name: str
@@ -55,41 +97,108 @@ class Well:
     head: tuple[float, float] | None = None
     datum: float = 0.0
     tops: tuple[Top, ...] = ()
+    depth_unit: str = "m"
+
+    @property
+    def local_path(self) -> Trajectory:
+        """The path, with the head at (0, 0) if the well has no position: enough to turn MD into TVDSS."""
+        if self.trajectory is not None and not self.trajectory.relative:
+            return self.trajectory
+        offset = (*(self.head or (0.0, 0.0)), -self.datum)
+        return replace((self.trajectory or self._vertical()).shifted(offset), relative=False)
 
     @property
     def path(self) -> Trajectory | None:
-        """The trajectory, or a vertical one to the deepest log or top."""
-        if self.trajectory is not None or self.head is None:
-            return self.trajectory
-        ends = [log.measured_depth[-1] for log in self.logs if len(log.measured_depth)]
-        depths = np.array([0.0, max([1.0, *ends, *(top.measured_depth for top in self.tops)])])
-        return Trajectory(depths, np.column_stack([np.tile(self.head, (2, 1)), depths - self.datum]))
+        """The trajectory in map coordinates, or a vertical one to the deepest log or top; None without a position."""
+        located = self.head is not None or (self.trajectory is not None and not self.trajectory.relative)
+        return self.local_path if located else None
+
+    def _vertical(self) -> Trajectory:
+        ends = [depth for log in self.logs if len(log.measured_depth) for depth in log.measured_depth[[0, -1]]]
+        ends += [0.0, 1.0, *(top.measured_depth for top in self.tops)]
+        return Trajectory(np.array([min(ends), max(ends)]), np.array([[0, 0, min(ends)], [0, 0, max(ends)]]))
+
+    def moved(self, head: tuple[float, float] | None, datum: float) -> "Well":
+        """The well with another head and datum; its path moves along.
+
+        A path given in depth below sea level that starts below the datum keeps its depths: they never depended on it.
+        """
+        trajectory = self.trajectory
+        if trajectory is not None and not trajectory.relative:
+            old = self.head or trajectory.xyz[0, :2]
+            tied = trajectory.tangents is not None or abs(trajectory.xyz[0, 2] + self.datum) < 0.01
+            trajectory = trajectory.shifted((*np.subtract(head or old, old), self.datum - datum if tied else 0.0))
+        return replace(self, trajectory=trajectory, head=head, datum=datum)
 
     def log(self, name: str) -> Log | None:
-        """The log of that name or, failing that, of that kind; a measured one before a predicted one."""
+        """The log of that name or, failing that, of that kind, or the bin of that name; measured before predicted."""
         wanted = name.casefold()
         matches = [log for log in self.logs if wanted in (log.name.casefold(), log.kind.casefold())]
+        if not matches:
+            matches = [part for log in self.logs for part in log.split() if part.name.casefold() == wanted]
         return min(matches, key=lambda log: (log.name.casefold() != wanted, log.predicted), default=None)
 
 
+def well_key(name: str) -> str:
+    """What two spellings of one well's name share: 15/9-F-1 in a header is 15_9_f_1 in a file's name."""
+    return re.sub(r"[\s/_-]+", " ", name.casefold()).strip()
+
+
 def merge_wells(wells: Iterable[Well]) -> tuple[Well, ...]:
-    """One well per name, in any letter case, with the logs and tops of all its parts."""
+    """One well per name, with the logs and tops of all its parts and the best position among them."""
     merged: dict[str, Well] = {}
     for well in wells:
-        key = well.name.casefold()
+        key = well_key(well.name)
         merged[key] = _merge(merged[key], well) if key in merged else well
     return tuple(merged.values())
 
 
+def _survey_merit(well: Well) -> tuple[bool, bool, bool]:
+    surveyed = well.trajectory is not None and well.trajectory.tangents is not None
+    return well.trajectory is not None, surveyed, well.head is not None
+
+
 def _merge(first: Well, second: Well) -> Well:
-    placed = max(first, second, key=lambda well: (well.trajectory is not None, well.head is not None))
+    other, placed = sorted((first, second), key=_survey_merit)
     logs = list(first.logs)
     for log in second.logs:
         if not any(_same(log, other) for other in logs):
             logs.append(replace(log, name=_free_name(log.name, {other.name for other in logs})))
-    tops = sorted({*first.tops, *second.tops}, key=lambda top: (top.measured_depth, top.name))
-    datum = placed.datum or first.datum or second.datum
-    return replace(placed, name=first.name, logs=tuple(logs), tops=tuple(tops), datum=datum)
+    return replace(
+        placed,
+        name=first.name,
+        logs=tuple(logs),
+        head=placed.head or other.head,
+        datum=placed.datum or other.datum,
+        tops=tuple(sorted({*first.tops, *second.tops}, key=lambda top: (top.measured_depth, top.name))),
+        depth_unit=first.depth_unit if first.logs else second.depth_unit,
+    )
+
+
+def share_facies(logs: Sequence[Log]) -> list[Log]:
+    """Facies logs recoded so that a name has one code in all; a code is kept unless another name took it first.
+
+    A code that has no name of its own, such as "Facies 2", stands for whatever that code is in the other logs.
+    """
+    named = [facies for log in logs for facies in log.facies if facies_table([facies.code])[0].name != facies.name]
+    taken = {facies.code for log in logs for facies in log.facies}
+    codes: dict[str, int] = {}
+    names: dict[int, str] = {}
+    for facies in named:
+        if facies.name.casefold() not in codes:
+            code = facies.code if facies.code not in names else max(taken | set(names)) + 1
+            codes[facies.name.casefold()], names[code] = code, facies.name
+    return [_recoded(log, codes, names) if log.facies else log for log in logs]
+
+
+def _recoded(log: Log, codes: dict[str, int], names: dict[int, str]) -> Log:
+    values, table = log.values.copy(), {}
+    for facies in log.facies:
+        code = codes.get(facies.name.casefold(), facies.code)
+        values[log.values == facies.code] = code
+        unchanged = code == facies.code and names.get(code, facies.name) == facies.name
+        table[code] = facies if unchanged else facies_table([code], names)[0]
+    return replace(log, values=values, facies=tuple(table[code] for code in sorted(table)))
 
 
 def _same(log: Log, other: Log) -> bool:

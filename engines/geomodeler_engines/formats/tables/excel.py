@@ -10,6 +10,7 @@ from ...core import InputError
 from .rows import Row
 
 SUFFIXES = (".xlsx", ".xlsm")
+UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods")
 MAX_UNPACKED_BYTES = 1_000_000_000
 
 

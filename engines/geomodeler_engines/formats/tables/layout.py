@@ -32,7 +32,7 @@ def find_layout(rows: list[Row], source: str, spaced: bool) -> Layout:
     headings = top[first].cells if first < start else ()
     unit_cells = top[first + 1].cells if start - first == 2 else ()
     body, remarks, cautions = _body(rows[start:], headings, numeric, source, spaced)
-    notes = tuple("\t".join(row.cells).strip() for row in (*rows[:first], *remarks))
+    notes = tuple((" " if spaced else "\t").join(row.cells).strip() for row in (*rows[:first], *remarks))
     return Layout(headings, tuple(map(clean_unit, unit_cells)), body, notes, cautions)
 
 

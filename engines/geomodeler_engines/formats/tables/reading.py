@@ -46,7 +46,7 @@ def require_table_size(path: Path) -> None:
 def read_sheets(path: Path, decimal: str = "") -> list[Sheet]:
     """Every table in a file. ``decimal`` is the decimal mark, if the user has named it."""
     require_table_size(path)
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods"):
+    if path.suffix.lower() in excel.UNREAD_SUFFIXES:
         raise InputError(f"{path.name} is in a workbook format that is not read. Save it as .xlsx or .csv.")
     if path.suffix.lower() not in excel.SUFFIXES:
         return [parse_sheet(read_text(path), path.stem, path.name, decimal)]

@@ -20,8 +20,9 @@ class Sheet:
     """Columns in the file's order, rows and units, with null markers still in them.
 
     ``lines`` holds each row's line in ``source``, ``notes`` the text around the rows, and ``cautions`` what the user
-    should be told. ``nulls`` None means the usual markers. ``kind`` (what the rows are) and ``roles`` (role to column
-    name, empty for none) are set where the format or the user says so; ``head`` and ``datum`` are in m.
+    should be told. ``nulls`` None means the file's ``stated_nulls`` and the usual markers. ``kind`` (what the rows
+    are) and ``roles`` (role to column name, empty for none) are set where the format or the user says so. ``head``
+    and ``datum`` are in m.
     """
 
     name: str
@@ -31,12 +32,14 @@ class Sheet:
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     nulls: tuple[float, ...] | None = None
+    stated_nulls: tuple[float, ...] = ()
     kind: str = ""
     roles: Mapping[str, str] = field(default_factory=dict)
     well: str = ""
     head: tuple[float, float] | None = None
     datum: float | None = None
     descriptions: Mapping[str, str] = field(default_factory=dict)
+    continuous: frozenset[str] = frozenset()
     needs_depth_unit: bool = False
 
     def __len__(self) -> int:
@@ -72,7 +75,7 @@ class Sheet:
         return replace(self, columns=columns, lines=None if self.lines is None else self.lines[rows])
 
     def _null_cells(self, column: Column) -> Array:
-        null = np.isin(column.values, USUAL_NULLS if self.nulls is None else self.nulls)
+        null = np.isin(column.values, (*self.stated_nulls, *USUAL_NULLS) if self.nulls is None else self.nulls)
         if null.any() and (is_position(column.name, column.unit) or column.name == self.roles.get("md")):
             # A depth of 9999, or an elevation of -999 among other negative ones, is a real position.
             null &= (np.abs(column.values) > 1e20) | ((column.values < 0) & ~np.any(column.values[~null] < -100))

@@ -1,0 +1,122 @@
+"""Columns as the values of logs and hard data: families, units, facies and array channels."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from ...core import Array, Column, Context, FaciesTable, Log, facies_table, units
+from ..tables import Sheet
+from . import mnemonics
+from .facts import t2_axis
+
+MAX_FACIES = 64
+NAME_SUFFIX = " name"
+# A shear log without a unit has that of the compressional one, whose values tell theirs more surely.
+_TWINS = {"DTS": "DT", "VS": "VP"}
+_BIN = re.compile(r"(.+)\[\d+\]")
+_TIME = re.compile(r"(?:T2[ _]?)?(\d+(?:\.\d+)?) ?ms", re.IGNORECASE)
+
+
+def with_facies(sheet: Sheet, whole_numbers: bool = False) -> Sheet:
+    """The sheet with its columns of facies marked and coded. A column ``X name`` names the codes of ``X``.
+
+    Facies are words, or whole numbers under a heading that says so; with ``whole_numbers``, under any unknown one.
+    """
+    placing = {column.name for role in ("well", "i", "j", "k", "x", "y", "z", "md") if (column := sheet.find(role))}
+    columns = []
+    for raw, column in zip(sheet.columns, sheet.table.columns, strict=True):
+        labels = sheet.table.find(column.name + NAME_SUFFIX)
+        if column.name.endswith(NAME_SUFFIX) and sheet.table.find(column.name.removesuffix(NAME_SUFFIX)):
+            continue
+        if column.facies or column.name in placing or column.name in sheet.continuous:
+            columns.append(raw)
+        elif column.is_text:
+            columns.append(_coded(column))
+        elif labels or mnemonics.names_facies(column.name) or (whole_numbers and _is_unknown(column)):
+            columns.append(replace(raw, facies=code_table(column.values, labels)))
+        else:
+            columns.append(raw)
+    return replace(sheet, columns=tuple(columns))
+
+
+def _is_unknown(column: Column) -> bool:
+    return not column.unit and mnemonics.likely_family(column.name) is None
+
+
+def code_table(values: Array, labels: Column | None = None) -> FaciesTable:
+    """The facies table of whole numbers; empty if the values cannot be codes."""
+    known = ~np.isnan(values)
+    codes = np.unique(values[known])
+    if len(codes) > MAX_FACIES or (codes % 1).any() or (np.abs(codes) > 32_000).any():
+        return ()
+    pairs = zip(values[known], labels.values[known], strict=True) if labels else ()
+    return facies_table(codes, {int(code): str(label) for code, label in pairs if label})
+
+
+def _coded(column: Column) -> Column:
+    """Words as codes in alphabetical order, whatever their letter case."""
+    words, first, place = np.unique(np.char.lower(column.values), return_index=True, return_inverse=True)
+    blank = int(words[0] == "")
+    if not 0 < len(words) - blank <= MAX_FACIES:
+        return column
+    names = dict(enumerate(column.values[first[blank:]].tolist()))
+    return Column(column.name, np.where(place < blank, np.nan, place - blank), "", facies_table(names, names))
+
+
+def standard(columns: list[Column], source: str, context: Context) -> list[tuple[Column, str]]:
+    """Each column with its kind, and in that kind's unit; a column of no known kind stays as it is."""
+    exact = [mnemonics.family(column.name) for column in columns]
+    results, guessed = [], []
+    for column, kind in zip(columns, exact, strict=True):
+        likely = mnemonics.likely_family(column.name)
+        if kind is None and (likely not in exact or is_predicted(column.name)):
+            kind = likely
+        if column.facies or kind is None:
+            results.append((column, "FACIES" if column.facies and not column.name.lower().startswith("zone") else ""))
+            continue
+        twin = next((other for other, name in zip(columns, exact, strict=True) if name == _TWINS.get(kind, "")), None)
+        stated = column.unit or (twin and mnemonics.unit_of(_TWINS[kind], twin.unit, twin.values)) or ""
+        unit, internal = mnemonics.unit_of(kind, stated, column.values), mnemonics.FAMILIES[kind].unit
+        if unit is None:
+            context.warn(f"{source}: {column.name} is in '{column.unit}', not a unit of {kind}, and is kept as it is.")
+            results.append((column, ""))
+            continue
+        if unit != (units.recognise(column.unit, like=internal) or internal):
+            guessed.append(f"{column.name} as {unit}")
+        results.append((replace(column, values=units.convert(column.values, unit, internal), unit=internal), kind))
+    if guessed:
+        context.warn(f"{source}: judging by their values, these are read: {', '.join(guessed)}.")
+    return results
+
+
+def is_predicted(name: str) -> bool:
+    return name.upper().endswith("_PRED")
+
+
+def with_arrays(logs: list[Log], sheet: Sheet) -> list[Log]:
+    """Neighbouring bins joined into array channels: ``NMR[1]``, ``NMR[2]``; ``4ms``, ``8ms``; bins under a T2 line."""
+    joined = []
+    for stem, group in groupby(logs, _array_name):
+        parts = list(group)
+        if not stem or len(parts) < 2:
+            joined += parts
+            continue
+        names = tuple(part.name for part in parts)
+        times = [_TIME.fullmatch(part.name) or _TIME.fullmatch(part.description) for part in parts]
+        axis = [float(time[1]) for time in times if time] or t2_axis(sheet)
+        values, known = np.column_stack([part.values for part in parts]), len(axis) == len(parts)
+        unit = "" if parts[0].name.endswith(f"_{parts[0].unit}") else parts[0].unit
+        joined.append(
+            Log(stem, parts[0].measured_depth, values, unit, axis=np.array(axis) if known else None, bins=names)
+        )
+    return joined
+
+
+def _array_name(log: Log) -> str:
+    if log.facies:
+        return ""
+    if match := _BIN.fullmatch(log.name):
+        return match[1]
+    return "T2" if _TIME.fullmatch(log.name) or log.name.replace(".", "").isdigit() else ""

@@ -1,0 +1,82 @@
+"""What the text around a table says about the well: its name, head, datum, units and null."""
+
+import re
+from dataclasses import replace
+
+from ...core import units
+from ..tables import Sheet
+from ..tables.headings import is_position, key
+from ..tables.numbers import is_number
+
+_VALUE = r"[^:=\t]*(?:[:=]\s*|\t+)(-?\d+(?:[.,]\d+)?)[ \t]*[(\[]?([a-z]*)"
+_HEADING_UNIT = re.compile(r"[(\[](m|ft)[)\]]", re.IGNORECASE)
+_NAME = re.compile(r"^(?:well ?name|well|wellbore|hole)\s*[:=\t]\s*(\S[^\t]*)", re.IGNORECASE)
+_EAST = re.compile(rf"^(?:well ?head x|surface (?:x|east)|easting|x\b){_VALUE}", re.IGNORECASE)
+_NORTH = re.compile(rf"^(?:well ?head y|surface (?:y|north)|northing|y\b){_VALUE}", re.IGNORECASE)
+_DATUM = re.compile(rf"^(?:well datum|datum|[re]?kb\b|kelly bushing){_VALUE}", re.IGNORECASE)
+_ABOVE_SEA = re.compile(r"(\d+(?:\.\d+)?)\s*(m|ft)\s+above\s+(?:mean sea level|msl)", re.IGNORECASE)
+_NULL = re.compile(rf"^(?:null|no ?data|missing value){_VALUE}", re.IGNORECASE)
+_DEPTH_UNIT = re.compile(
+    r"(?:unit in depth:|depth units?\s*[:=\t]|depth.*given in|all (?:data is|depths are) in|depths in)\s*([a-z]+)", re.I
+)
+_MAP_UNIT = re.compile(r"(?:unit in x and y direction:|dx dy are given in .* in)\s*([a-z]+)", re.IGNORECASE)
+_MAP_COLUMNS = ("x", "y", "dx", "dy")
+_FILE_WORDS = re.compile(r"[ _.-]+(surveys?|dev|deviation|trajectory|trace|path|logs?|tops|picks)$", re.IGNORECASE)
+
+
+def name_from_file(stem: str) -> str:
+    """A well's name from that of its file: ``A-1`` for ``A-1_survey``."""
+    return _FILE_WORDS.sub("", stem) or stem
+
+
+def with_facts(sheet: Sheet) -> Sheet:
+    """The sheet with whatever its title lines, comments and footer state."""
+    lines = [line.lstrip("#- \t") for note in sheet.notes for line in note.split("\n")]
+    depth_unit = _unit(_DEPTH_UNIT, lines)
+    map_unit = _unit(_MAP_UNIT, lines) or depth_unit
+    columns = tuple(
+        replace(column, unit=map_unit if key(column.name) in _MAP_COLUMNS else depth_unit)
+        if not column.unit and is_position(column.name, "")
+        else column
+        for column in sheet.columns
+    )
+    sheet = replace(sheet, columns=columns)
+    depth_unit = depth_unit or ((depth := sheet.find("md")) and depth.unit) or "m"
+    east, north = _length(_EAST, lines, map_unit or "m"), _length(_NORTH, lines, map_unit or "m")
+    datum, name, null = _length(_DATUM, lines, depth_unit), _first(_NAME, lines), _first(_NULL, lines)
+    return replace(
+        sheet,
+        well=name[1].strip() if name else sheet.well,
+        head=None if east is None or north is None else (east, north),
+        datum=_length(_ABOVE_SEA, lines, "m") if datum is None else datum,
+        stated_nulls=(_number(null[1]),) if null else (),
+    )
+
+
+def t2_axis(sheet: Sheet) -> list[float]:
+    """The T2 times in ms that a title line such as ``T2--> 3.37 4.24`` lists."""
+    for note in sheet.notes:
+        label, *times = note.split() or [""]
+        if key(label) in ("t2", "t2ms") and len(times) > 2 and all(map(is_number, times)):
+            return [_number(time) for time in times]
+    return []
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _first(pattern: re.Pattern[str], lines: list[str]) -> re.Match[str] | None:
+    return next(filter(None, map(pattern.search, lines)), None)
+
+
+def _unit(pattern: re.Pattern[str], lines: list[str]) -> str:
+    match = _first(pattern, lines)
+    return (match and units.recognise(match[1], like="m")) or ""
+
+
+def _length(pattern: re.Pattern[str], lines: list[str], usual_unit: str) -> float | None:
+    if not (match := _first(pattern, lines)):
+        return None
+    unit = units.recognise(match[2], like="m") or _unit(_HEADING_UNIT, [match[0]])
+    return units.convert(_number(match[1]), unit or units.recognise(usual_unit, like="m") or "m", "m")

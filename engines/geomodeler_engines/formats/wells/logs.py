@@ -1,0 +1,139 @@
+"""A sheet of curves as a well with logs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core import Array, Column, Context, InputError, Log, Well, units
+from ..tables import Sheet
+from .curves import is_predicted, standard, with_arrays
+from .lengths import length_unit, metres, role_in_metres
+from .surveys import listed_well, lists_positions
+
+INTERVAL_STEP = 0.05
+MAX_DEPTH = 100_000.0
+
+
+def log_well(sheet: Sheet, context: Context) -> Well:
+    """The logs by increasing depth, with a trajectory if the sheet lists positions too."""
+    well = Well(sheet.well, (), None, sheet.head, sheet.datum or 0.0)
+    used = [sheet.find(role) for role in ("md", "well")]
+    depths = role_in_metres(sheet, "md", context)
+    if depths is None and (top := sheet.find("from")) and (base := sheet.find("to")):
+        used += [top, base]
+        rows, depths = _interval_samples(sheet, metres(sheet, top, context), metres(sheet, base, context))
+    else:
+        if lists_positions(sheet):
+            used += [sheet.find(role) for role in ("x", "y", "z")]
+            well, depths = _positioned(sheet, depths, context)
+        if depths is None:
+            context.warn(f"{sheet.source} has no column of depth, such as DEPTH or MD, so rows count as 0, 1, 2 m.")
+            depths = np.arange(len(sheet), dtype=float)
+        rows, depths = _by_depth(sheet, depths, context)
+    curves = _curves(sheet, [column for column in sheet.table.columns if column not in used], context)
+    depths, starts = np.unique(depths, return_index=True)
+    logs = [
+        Log(
+            column.name,
+            depths,
+            _one_per_depth(np.where(rows < 0, np.nan, column.values[rows]), starts, bool(column.facies)),
+            column.unit,
+            kind,
+            column.facies,
+            predicted=is_predicted(column.name),
+            description=sheet.descriptions.get(column.name, ""),
+        )
+        for column, kind in standard(curves, sheet.source, context)
+    ]
+    index = sheet.find("md") or sheet.find("from")
+    unit = (index and units.recognise(length_unit(sheet, index), like="m")) or "m"
+    return replace(well, logs=tuple(_with_bands(with_arrays(logs, sheet))), depth_unit=unit)
+
+
+def _curves(sheet: Sheet, columns: list[Column], context: Context) -> list[Column]:
+    if text := [column.name for column in columns if column.is_text]:
+        context.warn(f"{sheet.source}: free text is not read as a log: {', '.join(text)}.")
+    numeric = [column for column in columns if not column.is_text]
+    if empty := [column.name for column in numeric if np.isnan(column.values).all()]:
+        context.warn(f"{sheet.source}: these curves hold no values: {', '.join(empty)}.")
+    if not numeric and not lists_positions(sheet):
+        raise InputError(f"{sheet.source} has no curves of numbers beside its depths. Check its separators.")
+    return numeric
+
+
+def _positioned(sheet: Sheet, depths: Array | None, context: Context) -> tuple[Well, Array]:
+    """The well along the listed positions, and each row's MD."""
+    columns = [column for role in ("x", "y", "z", "elevation", "tvd", "md") if (column := sheet.find(role))]
+    rows = np.flatnonzero(~np.isnan([column.values for column in columns]).any(axis=0))
+    if depths is not None:
+        rows = rows[np.unique(depths[rows], return_index=True)[1]]
+    if not len(rows):
+        unplaced = Well(sheet.well, (), None, sheet.head, sheet.datum or 0.0)
+        return unplaced, np.full(len(sheet), np.nan) if depths is None else depths
+    well = listed_well(sheet.take(rows), None if depths is None else depths[rows], context)
+    if depths is None and well.trajectory:
+        depths = np.full(len(sheet), np.nan)
+        depths[rows] = well.trajectory.measured_depth
+    assert depths is not None
+    return well, depths
+
+
+def _by_depth(sheet: Sheet, depths: Array, context: Context) -> tuple[Array, Array]:
+    """The rows that have a depth, in its order, and their depths."""
+    rows = np.flatnonzero(~np.isnan(depths))
+    if not len(rows):
+        raise InputError(f"{sheet.source}: no row has a depth.")
+    if len(rows) < len(depths):
+        first = sheet.where(int(np.isnan(depths).argmax()))
+        context.warn(f"{first}: rows without a depth ({len(depths) - len(rows)} in all) are left out.")
+    if np.median(depths[rows]) < 0:
+        context.warn(f"{sheet.source}: the depths are negative and are read as depths below the datum.")
+        depths = -depths
+    _require_plausible(sheet, depths)
+    steps = np.diff(depths[rows])
+    if (steps > 0).any() and (steps < 0).any():
+        context.warn(f"{sheet.source}: depth goes both down and up; the rows are sorted by it.")
+    rows = rows[np.argsort(depths[rows], kind="stable")]
+    if repeats := int(np.sum(np.diff(depths[rows]) == 0)):
+        context.warn(f"{sheet.source}: {repeats:,} rows repeat a depth; values at one depth are averaged.")
+    return rows, depths[rows]
+
+
+def _require_plausible(sheet: Sheet, depths: Array) -> None:
+    if (wrong := np.flatnonzero(np.abs(depths) > MAX_DEPTH)).size:
+        raise InputError(f"{sheet.where(wrong[0])}: a depth of {depths[wrong[0]]:,.0f} m. Check it and its unit.")
+
+
+def _one_per_depth(values: Array, starts: Array, facies: bool) -> Array:
+    if len(starts) == len(values) or facies:
+        return values[starts]
+    known = ~np.isnan(values)
+    counts = np.add.reduceat(known.astype(int), starts)
+    return np.add.reduceat(np.where(known, values, 0.0), starts) / np.where(counts, counts, np.nan)
+
+
+def _interval_samples(sheet: Sheet, tops: Array, bases: Array) -> tuple[Array, Array]:
+    """Rows and depths of samples for intervals; row -1 is a gap. Without facies, they are plugs at their middles."""
+    if (wrong := np.flatnonzero(~(tops <= bases))).size:
+        raise InputError(f"{sheet.where(wrong[0])}: an interval needs a top, and a base below it.")
+    _require_plausible(sheet, np.maximum(np.abs(tops), np.abs(bases)))
+    order = np.argsort(tops + bases, kind="stable")
+    if not any(column.facies for column in sheet.columns):
+        return order, (tops + bases)[order] / 2
+    if (overlap := np.flatnonzero(tops[order][1:] < bases[order][:-1] - INTERVAL_STEP)).size:
+        raise InputError(f"{sheet.where(order[overlap[0] + 1])}: this interval overlaps the one above it.")
+    depths = np.arange(tops.min() + INTERVAL_STEP / 2, bases.max() + INTERVAL_STEP, INTERVAL_STEP)
+    rows = order[np.searchsorted(tops[order], depths, "right") - 1]
+    return np.where(depths < bases[rows], rows, -1), depths
+
+
+def _with_bands(logs: list[Log]) -> list[Log]:
+    """Predicted logs with the band and flags that were exported beside them."""
+    by_name = {log.name: log for log in logs}
+    for log in logs:
+        low, high, flag = (f"{log.name}_{part}" for part in ("LOW", "HIGH", "FLAG"))
+        if log.predicted and low in by_name and high in by_name and by_name[low].unit == log.unit:
+            by_name[log.name] = replace(log, band=np.array([by_name.pop(low).values, by_name.pop(high).values]))
+        if log.predicted and flag in by_name:
+            by_name[log.name] = replace(by_name[log.name], flagged=by_name.pop(flag).values > 0)
+    return list(by_name.values())

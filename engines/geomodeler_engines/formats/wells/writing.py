@@ -1,0 +1,154 @@
+"""Wells as LAS 2.0 and as tables."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...core import Array, Column, Context, InputError, Log, Table, Well
+from ..atomic import atomic_file
+from ..tables import write_table
+from ..tables.headings import unique_names
+from .curves import NAME_SUFFIX
+from .las import FACIES_NAME
+from .reading import read_wells, sheet_wells
+from .sheets import open_sheets, report
+
+NULL = -999.25
+_CHUNK_CELLS = 20_000
+_LAS_UNITS = {"m": "M", "gAPI": "GAPI", "g/cm3": "G/C3", "us/ft": "US/F", "ohm.m": "OHMM", "v/v": "V/V"}
+
+
+def write_well(well: Well, path: Path) -> None:
+    """Write the logs as ``.las`` or as a table; a well without logs gives its survey, or else its tops."""
+    if path.suffix.lower() == ".las":
+        _write_las(well, path)
+    elif well.logs:
+        write_table(_with_names(log_table(well)), path)
+    else:
+        write_table(survey_table([well]) if well.trajectory or not well.tops else tops_table([well]), path)
+
+
+def convert_well_file(source: Path, target: Path, context: Context) -> None:
+    """Logs to a table keep the file's curves, order, rows and units; a survey gives its positions."""
+    if target.suffix.lower() == ".las":
+        wells = read_wells(source, context)
+        if len(wells) > 1:
+            raise InputError(f"{source.name} holds {len(wells)} wells, but a LAS file holds one. Convert it to .csv.")
+        return write_well(wells[0], target)
+    sheets = open_sheets(source)
+    if all(sheet.kind == "survey" for sheet in sheets):
+        return write_table(survey_table([well for sheet in sheets for well in sheet_wells(sheet, context)]), target)
+    main = max(sheets, key=lambda sheet: (sheet.kind == "logs", len(sheet) * len(sheet.columns)))
+    report(main, context)
+    if others := [sheet.name for sheet in sheets if sheet is not main]:
+        context.warn(f"{target.name} holds {main.name} alone. Import {source.name} to use {', '.join(others)} too.")
+    return write_table(main.table, target)
+
+
+def survey_table(wells: list[Well]) -> Table:
+    """TVD is from the datum, North and East from the head. X, Y and TVDSS follow where the wells have a position."""
+    paths = [well.local_path for well in wells]
+    counts = [len(path.measured_depth) for path in paths]
+    origins = [(*(well.head or (0.0, 0.0)), -well.datum) for well in wells]
+    xyz = np.concatenate([path.xyz for path in paths])
+    east, north, down = np.round(xyz - np.repeat(origins, counts, axis=0), 8).T + 0.0
+    depths = np.concatenate([path.measured_depth for path in paths])
+    columns = {"MD [m]": depths, "TVD [m]": down, "North [m]": north, "East [m]": east}
+    if all(well.path for well in wells):
+        columns |= {"X [m]": xyz[:, 0], "Y [m]": xyz[:, 1]}
+    if any(well.datum for well in wells):
+        columns["TVDSS [m]"] = xyz[:, 2]
+    if len(wells) > 1:
+        columns["Well"] = np.repeat([well.name for well in wells], counts)
+    return Table.of("Survey", columns)
+
+
+def tops_table(wells: list[Well]) -> Table:
+    rows = [(well.name, top.name, top.measured_depth) for well in wells for top in well.tops]
+    return Table.of("Tops", {name: [row[n] for row in rows] for n, name in enumerate(("Well", "Surface", "MD [m]"))})
+
+
+def log_table(well: Well) -> Table:
+    """All logs on the depths that any of them has, then the well's position at those depths."""
+    depths = np.unique(np.round(np.concatenate([log.measured_depth for log in well.logs]), 6))
+    columns = [Column("DEPT", depths, "m")]
+    for log in (part for log in well.logs for part in _parts(log)):
+        columns.append(Column(log.name, log.at(depths), log.unit, log.facies))
+    if well.path:
+        xyz = well.path.positions(depths).T
+        columns += [Column(name, values, "m") for name, values in zip(("X", "Y", "TVDSS"), xyz, strict=True)]
+    names = unique_names(column.name for column in columns)
+    return Table(well.name, tuple(replace(column, name=name) for column, name in zip(columns, names, strict=True)))
+
+
+def _parts(log: Log) -> list[Log]:
+    """A log as plain curves: its bins, or itself with its band and flags."""
+    if log.values.ndim > 1:
+        return list(log.split())
+    name = f"{log.name}_PRED" if log.predicted and not log.name.upper().endswith("_PRED") else log.name
+    parts = [replace(log, name=name)]
+    if log.band is not None:
+        parts += [replace(log, name=f"{name}_{end}", values=log.band[n]) for n, end in enumerate(("LOW", "HIGH"))]
+    if log.flagged is not None:
+        parts.append(Log(f"{name}_FLAG", log.measured_depth, log.flagged))
+    return parts
+
+
+def _with_names(table: Table) -> Table:
+    """The table with a column of names after each column of facies codes."""
+    columns = []
+    for column in table.columns:
+        columns.append(column)
+        if column.facies:
+            names = {facies.code: facies.name for facies in column.facies}
+            columns.append(Column(column.name + NAME_SUFFIX, np.array([names.get(code, "") for code in column.values])))
+    return replace(table, columns=tuple(columns))
+
+
+def _line(mnemonic: str, unit: str, value: object, description: str) -> str:
+    """A header line. A user's text cannot end it early or start a section."""
+    value, description = " ".join(str(value).split()), " ".join(re.sub(r"[:{}|]", " ", description).split())
+    return f" {mnemonic:<10}.{unit:<8} {value:<24} : {description}\n"
+
+
+def _las_header(well: Well, table: Table) -> str:
+    depths = table.columns[0].values
+    steps = np.diff(depths)
+    step = steps.mean() if len(steps) and np.ptp(steps) < 1e-5 else 0.0
+    names = unique_names(re.sub(r"[\s.:]|^[~#]", "_", column.name) for column in table.columns)
+    names = [name.replace(":", "_") for name in names]
+    descriptions = {log.name: log.description for log in well.logs}
+    for log in (log for log in well.logs if log.axis is not None):
+        descriptions |= {part.name: f"{time:g} ms" for part, time in zip(log.split(), log.axis, strict=False)}
+    text = "~Version\n" + _line("VERS", "", "2.0", "CWLS LAS 2.0") + _line("WRAP", "", "NO", "One line per depth")
+    text += "~Well\n" + _line("STRT", "M", f"{depths[0]:.6f}", "First depth")
+    text += _line("STOP", "M", f"{depths[-1]:.6f}", "Last depth") + _line("STEP", "M", f"{step:.6f}", "Step")
+    text += _line("NULL", "", NULL, "Missing value") + _line("WELL", "", well.name, "Well")
+    if well.head:
+        text += _line("XCOORD", "M", well.head[0], "Well head easting")
+        text += _line("YCOORD", "M", well.head[1], "Well head northing")
+    text += "~Curve\n"
+    for name, column in zip(names, table.columns, strict=True):
+        unit = _LAS_UNITS.get(column.unit, re.sub(r"[\s:]", "", column.unit))
+        text += _line(name, unit, "", descriptions.get(column.name, ""))
+    text += "~Parameter\n" + _line("EREF", "M", well.datum, "Elevation of MD 0 above sea level")
+    for name, column in zip(names, table.columns, strict=True):
+        text += "".join(_line(f"{name}_{facies.code}", "", facies.name, FACIES_NAME) for facies in column.facies)
+    return text + "~ASCII\n"
+
+
+def _write_las(well: Well, path: Path) -> None:
+    if not well.logs and well.trajectory is None:
+        raise InputError(f"{well.name} has no logs and no survey to write as LAS.")
+    table = log_table(well) if well.logs else survey_table([well])
+    if well.logs and well.path and well.trajectory is None:
+        table = replace(table, columns=table.columns[:-3])
+    values: Array = np.nan_to_num(np.column_stack([column.values for column in table.columns]), nan=NULL)
+    row, step = " ".join(["%13.11g"] * values.shape[1]) + "\n", max(1, _CHUNK_CELLS // values.shape[1])
+    with atomic_file(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.write(_las_header(well, table))
+        for start in range(0, len(values), step):
+            chunk = values[start : start + step]
+            stream.write(row * len(chunk) % tuple(chunk.ravel().tolist()))
