@@ -78,10 +78,10 @@ def layer_proportions(table: Table, facies: FaciesTable, image_shares: Array, do
 def cell_probabilities(
     maps: Sequence[Property], codes: Sequence[int], facies: FaciesTable, shares: Array, domain: Domain
 ) -> Array:
-    """``(1 or layers, ny, nx, classes)`` from one map or cube per code; without codes, for the highest codes in turn."""
+    """``(1 or layers, ny, nx, classes)`` from one map or cube per code; by default for the highest codes."""
     if len(maps) > len(facies) or (codes and (len(codes) != len(maps) or len(set(codes)) < len(codes))):
         raise InputError(
-            f"There are {len(maps)} probability maps for {len(set(codes)) or len(facies)} facies. Give one map per facies."
+            f"There are {len(maps)} probability maps for {len(set(codes)) or len(facies)} facies. Give one each."
         )
     if not codes and len(maps) < len(facies) - 1:
         raise InputError("Say which facies each probability map is for, under Probability facies.")
