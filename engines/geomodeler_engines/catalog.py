@@ -12,6 +12,7 @@ ENGINES = {
     "lobe-training": "lobes.network.engine:LobeTraining",
     "nmr": "logs.nmr.engine:Nmr",
     "velocity": "logs.velocity.engine:Velocity",
+    "supermodel-training": "logs.velocity.retraining:SupermodelTraining",
     "elastic": "logs.velocity.elastic:Elastic",
     "mmp": "mmp.engine:Mmp",
     "miscibility": "mmp.miscibility:Miscibility",

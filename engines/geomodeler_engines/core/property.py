@@ -48,6 +48,14 @@ class Property:
     def codes(self) -> list[int]:
         return [facies.code for facies in self.facies]
 
+    def code_of(self, facies: str) -> int:
+        """The code of a facies given by its name or its code."""
+        for each in self.facies:
+            if facies.casefold() in (each.name.casefold(), str(each.code)):
+                return each.code
+        known = ", ".join(f"{each.name} ({each.code})" for each in self.facies) or "none"
+        raise InputError(f"{self.name} has no facies '{facies}'. It has {known}.")
+
 
 def require_same_grid(properties: Sequence[Property]) -> None:
     for other in properties[1:]:

@@ -32,7 +32,8 @@ class Profile(NamedTuple):
 class Yardstick:
     """The bins, lags and body definition that make profiles comparable.
 
-    Bodies are cells of the ``body`` facies or, for continuous values, above ``cutoff``. Permeability is measured as log10.
+    Bodies are cells of the ``body`` facies or, for continuous values, above ``cutoff``.
+    Permeability is measured as log10.
     """
 
     scale: Axis
@@ -60,10 +61,16 @@ class Yardstick:
 
     def measure(self, source: Property, contacts: Contacts | None = None) -> Profile:
         values = _measured(floats(source), self.scale)
-        bodies = label_bodies(values == self.body.code if self.body else values > self.cutoff, contacts)
+        bodies = self._bodies(values, contacts)
         axes = [axis for axis in self.lags if values.shape[axis] > 1]
         joined = {axis: connectivity_function(bodies, axis, self.lags[axis]) for axis in axes}
         return self._profile(values, axes, joined)
+
+    def bodies(self, source: Property, contacts: Contacts) -> Array:
+        return self._bodies(_measured(floats(source), self.scale), contacts)
+
+    def _bodies(self, values: Array, contacts: Contacts | None) -> Array:
+        return label_bodies(values == self.body.code if self.body else values > self.cutoff, contacts)
 
     def measure_wells(self, wells: Placed, shape: Shape) -> Profile:
         """Hard data have no bodies, and a variogram only along K."""

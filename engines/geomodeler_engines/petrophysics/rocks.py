@@ -18,7 +18,7 @@ _NO_DATA = Placed(np.empty((0, 3), np.int64), np.empty(0), np.empty(0, str))
 class Rock:
     """Porosity follows a beta distribution, so it stays within 0 and 1, and log10 of permeability a normal one.
 
-    ``permeability`` is the geometric mean in mD, its spread is in decades, and ``correlation`` ties their normal scores.
+    ``permeability`` is the geometric mean in mD, its spread is in decades, and ``correlation`` ties the two.
     """
 
     porosity: float
