@@ -52,8 +52,8 @@ class Log:
     def spans(self) -> tuple[Array, Array]:
         """The top and base of the rock that each sample stands for: halfway to its neighbours, but not over a gap.
 
-        A gap is a step more than five times as long as the usual one. Steps shrink and grow in a log that lists
-        only its changes, so a facies log has no gaps but its missing values.
+        A gap is a step more than five times as long as the usual one. Facies logs are often thinned to their changes,
+        so their only gaps are their missing values.
         """
         steps = np.diff(self.measured_depth)
         usual = float(np.median(steps)) if len(steps) else 0.0

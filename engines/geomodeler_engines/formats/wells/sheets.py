@@ -20,6 +20,7 @@ KINDS = {
     "points": "Points",
     "table": "Table",
 }
+WELL_KINDS = ("logs", "survey", "tops", "heads")
 _SURVEY_KEYS = {name for role in PATH_ROLES for name in ROLES[role]}
 _SURVEY_WORDS = ("dls", "dogleg", "verticalsection", "vsec", "closure", "build", "turn", "station")
 

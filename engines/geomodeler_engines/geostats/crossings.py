@@ -1,0 +1,62 @@
+"""The cells that a well passes through."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import OUTSIDE, Array, Grid, Trajectory, Well
+
+_FIRST_STEP = 1.0
+_PRECISION = 1e-4
+_QUARTERS = np.array([0.25, 0.5, 0.75])
+
+
+class Crossings(NamedTuple):
+    """In order along the well: ``cells`` ``(n, 3)`` as ``(k, j, i)``, and the MD in m where it enters and leaves each.
+
+    Inactive cells are included, and a cell that the well enters twice is listed twice.
+    """
+
+    cells: Array
+    entry: Array
+    exit: Array
+
+
+def cells_along(well: Well, grid: Grid) -> Crossings:
+    """Every cell on the well's path, across faults and wherever it leaves the grid and returns.
+
+    The path is sampled every metre, and each stretch whose ends lie in different cells is quartered until the face is
+    found to 0.1 mm, so a layer thinner than the step is not missed.
+    """
+    path = well.path
+    depths = np.empty(0) if path is None else _depths_near(path, grid)
+    if path is None or len(depths) < 2:
+        return Crossings(np.empty((0, 3), np.int64), np.empty(0), np.empty(0))
+    cells = grid.locate(path.positions(depths))
+    while (changes := np.flatnonzero((cells[1:] != cells[:-1]).any(axis=1))).size:
+        wide = changes[depths[changes + 1] - depths[changes] > _PRECISION]
+        if not wide.size:
+            break
+        between = (depths[wide, None] + (depths[wide + 1] - depths[wide])[:, None] * _QUARTERS).ravel()
+        places = np.repeat(wide + 1, len(_QUARTERS))
+        cells = np.insert(cells, places, grid.locate(path.positions(between)), axis=0)
+        depths = np.insert(depths, places, between)
+    faces = np.r_[depths[0], (depths[changes] + depths[changes + 1]) / 2, depths[-1]]
+    cells = cells[np.r_[0, changes + 1]]
+    kept = (cells[:, 0] != OUTSIDE) & (np.diff(faces) > 2 * _PRECISION)
+    return Crossings(cells[kept], faces[:-1][kept], faces[1:][kept])
+
+
+def _depths_near(path: Trajectory, grid: Grid) -> Array:
+    """Measured depths at most a step apart over the part of the path that comes near the grid."""
+    start, stop = path.measured_depth[[0, -1]]
+    depths = np.linspace(start, stop, int(np.ceil((stop - start) / _FIRST_STEP)) + 1)
+    low, high = grid.bounds()
+    xyz = path.positions(depths)
+    near = np.flatnonzero(((xyz >= low - _FIRST_STEP) & (xyz <= high + _FIRST_STEP)).all(axis=1))
+    if not near.size:
+        return np.empty(0)
+    depths = depths[max(near[0] - 1, 0) : near[-1] + 2]
+    # A grid thinner than the step could lie between two samples that are both outside it.
+    finer = int(np.ceil(2 * _FIRST_STEP / np.clip((high - low).min(), 0.02, 2 * _FIRST_STEP)))
+    return np.linspace(depths[0], depths[-1], (len(depths) - 1) * finer + 1)
