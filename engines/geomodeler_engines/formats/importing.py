@@ -39,7 +39,7 @@ def open_file(path: Path, context: Context, decimal: str = "") -> list[Sheet] | 
     suffix = path.suffix.lower()
     if suffix in _DOCUMENTS:
         raise InputError(f"{path.name} is not a file of wells, points, tables, grids or images.")
-    if suffix == models.SUFFIX:
+    if suffix == ".safetensors":
         model = models.read_model(path)
         return {model.name: model}
     if suffix not in _SHEET_SUFFIXES:
