@@ -7,11 +7,14 @@ import numpy as np
 from scipy import ndimage
 
 from ..core import Array, Context, Shape, require_memory
+from ..geostats.statistics import window_keys
 from .index import Image
 from .palette import Palette
 
 TEXTURES = 4
 MAX_POSES = 36
+ODD_COUNT = 2
+ODD_SHARE = 0.01
 BYTES_PER_CELL = 40
 
 
@@ -32,6 +35,7 @@ class Atlas:
         known: (poses, nz, ny, nx) which cells hold a value.
         shapes: (poses, 3) each copy's extent before it was turned.
         shares: (kinds,) proportion of each kind.
+        oddities: Which cells of the stack, flattened, lie in a rare detail; None if there are none to single out.
     """
 
     image: Image
@@ -39,6 +43,7 @@ class Atlas:
     known: Array
     shapes: Array
     shares: Array
+    oddities: Array | None
 
     def shades(self, pose: int) -> Array:
         return self.image.shades.reshape(self.known.shape)[pose]
@@ -76,7 +81,9 @@ def make_atlas(picture: Picture, palette: Palette, poses: list[Pose], aspect: fl
     trend = np.empty(0, np.uint8) if picture.trend is None else picture.trend.ravel()[cells].ravel()
     stack = np.array([len(poses) * shape[0], *shape[1:]])
     image = Image(shades.ravel(), kinds, len(shares), trend, stack, palette.unlike, palette.sill)
-    return Atlas(image, values.ravel(), known, np.array([np.ceil(size * pose.scale) for pose in poses]), shares)
+    shapes = np.array([np.ceil(size * pose.scale) for pose in poses])
+    oddities = _oddities(shades[0], known[0]) if palette.categorical and len(poses) == 1 else None
+    return Atlas(image, values.ravel(), known, shapes, shares, oddities)
 
 
 def sort_into_poses(angles: Array, factors: Array, scale: tuple[float, float, float]) -> tuple[list[Pose], Array]:
@@ -131,6 +138,20 @@ def _fill_pinholes(known: Array) -> Array:
         return cells
     surrounded = ndimage.uniform_filter(known.astype(np.float32), 5) > 0.62
     return np.where(~known & surrounded, ndimage.maximum_filter(cells, 3), cells)
+
+
+def _oddities(shades: Array, known: Array) -> Array | None:
+    """The centres of 4 x 4 windows that a picture holds at most twice: stray pixels, nicks and other one-offs.
+
+    In a noisy picture, or in 3D, most windows are rare and none stands out.
+    """
+    if sorted(shades.shape)[0] > 1 or sorted(shades.shape)[1] < 4:
+        return None
+    window = np.minimum(shades.shape, 4)
+    keys = window_keys(np.where(known, shades, np.nan), window.tolist())
+    _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    odd = np.pad(counts[which] <= ODD_COUNT, [(side // 2, (side - 1) // 2) for side in window]) & known
+    return odd.ravel() if 0 < odd.sum() < ODD_SHARE * known.sum() else None
 
 
 def _textures(shades: Array, known: Array, palette: Palette, context: Context) -> Array:

@@ -59,7 +59,11 @@ class Patterns(Engine[PatternInputs, PatternSettings, "Prepared"]):
         return {"facies": prepared.realize(number, rng, context)}
 
     def summarise(self, prepared: "Prepared", results: Mapping[str, Ensemble[Any]], context: Context) -> Items:
+        from .scores import score_card
+
         items: Items = {}
+        if context.wants("scores"):
+            items["scores"] = score_card(prepared, results["facies"], context)
         if context.wants("pattern_map") and not prepared.reused:
             items["pattern_map"] = to_model(prepared)
         return items

@@ -36,6 +36,8 @@ class Stage:
         floor: The least flaw worth mending.
         slack: As in ``Visits``.
         apart: As in ``Effort``.
+        steers: Whether the stage also redoes sound spots to meet target proportions.
+        thins: Whether it is there to remove surplus copies of the image's oddities.
     """
 
     action: int
@@ -47,6 +49,8 @@ class Stage:
     floor: int = 0
     slack: float = 0.0
     apart: bool = False
+    steers: bool = False
+    thins: bool = False
 
     @property
     def extent(self) -> Shape:
@@ -120,10 +124,10 @@ def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
     for level, window in enumerate(windows):
         core = _core(window, 0.5)
         if level == 0:
-            stages.append(Stage(MEND, window, core, rounds=12, share=0.4, floor=30, slack=1.0, apart=True))
+            stages.append(Stage(MEND, window, core, rounds=12, share=0.4, floor=30, slack=1.0, apart=True, steers=True))
         elif window != windows[level - 1]:
-            stages.append(Stage(MEND, window, core, rounds=2, floor=5, apart=level == 1))
-    return stages
+            stages.append(Stage(MEND, window, core, rounds=2, floor=5, apart=level == 1, steers=level == 1))
+    return [*stages, Stage(MEND, window, core, rounds=3, floor=32, apart=True, thins=True)]
 
 
 def _spacing(template: Shape, level: int, room: Array) -> Shape:

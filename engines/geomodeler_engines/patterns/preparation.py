@@ -76,8 +76,9 @@ def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) 
     atlas, trend, poses = _pose_image(inputs, settings, domain, palette, context)
     plan = _plan(atlas, palette, settings, domain)
     kept = kept_maps(inputs.pattern_map)
-    needed = tuple(stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
-    levels = build_levels(atlas, palette, needed, Training(settings.method, settings.nodes, kept), context)
+    plan = tuple(stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
+    plan = tuple(stage for stage in plan if not stage.thins or atlas.oddities is not None)
+    levels = build_levels(atlas, palette, plan, Training(settings.method, settings.nodes, kept), context)
     reused = levels[0].shelves[0].key in kept
     if inputs.pattern_map is not None and not reused:
         context.warn("The pattern map was trained on another image or with other settings, so a new one was trained.")

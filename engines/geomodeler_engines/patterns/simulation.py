@@ -59,6 +59,7 @@ class _Simulation:
         self.job, self.rng, self.context = job, rng, context
         self.grid: Shape = job.active.shape
         self.cells = int(job.targets.sizes.sum())
+        self.coverage = self.cells / job.atlas.shapes[0].prod()
         self.margin = np.max([level.stage.extent for level in job.levels], axis=0) - 1
         self.shape = self.grid + 2 * self.margin
         self.box = tuple(slice(start, start + n) for start, n in zip(self.margin, self.grid, strict=True))
@@ -136,8 +137,8 @@ class _Simulation:
     def _mend(self, level: Level) -> None:
         """Redo the most troubled spots, and always those that miss hard data."""
         stage = level.stage
-        if stage.floor == ONLY_DATA and not self.canvas.has_data:
-            return
+        if stage.thins:
+            self._flag_repeats(stage.floor)
         tile = np.maximum(1, np.array(stage.window) // 2)
         budget = int(stage.share * self.cells / (len(level.template.cells) + VISIT_OVERHEAD)) + 1
         for done in range(1, stage.rounds + 1):
@@ -149,8 +150,22 @@ class _Simulation:
             count = max(budget, min(missed, 4 * budget) if stage.slack else missed)
             worst = np.lexsort((-totals, peaks < MISSED))[:count]
             self._visit(level, spots[worst], stage.floor, stage.slack * (1 - done / stage.rounds))
-        if self.job.targets.steered and stage.floor < ONLY_DATA and stage.apart:
+        if self.job.targets.steered and stage.steers:
             self._steer(level, budget)
+
+    def _flag_repeats(self, flaw: int) -> None:
+        """Count as a flaw each copy of an oddity beyond its share: a one-off that recurs gives the copying away."""
+        source, oddities = self.canvas.source, np.asarray(self.job.atlas.oddities)
+        cells = np.flatnonzero(oddities[source] & (source >= 0))
+        # Cells of one patch share their shift from the image, so ranking by it keeps or flags an oddity whole.
+        shifts = np.subtract(
+            np.unravel_index(cells, tuple(self.shape)),
+            np.unravel_index(source[cells], tuple(self.job.atlas.image.shape)),
+        )
+        cells = cells[np.lexsort((self.rng.random(3) * 1000 @ shifts % 1, source[cells]))]
+        copy = np.arange(len(cells)) - np.searchsorted(source[cells], source[cells])
+        surplus = cells[copy >= max(1, round(self.coverage))]
+        self.canvas.flaws[surplus] = np.maximum(self.canvas.flaws[surplus], flaw)
 
     def _steer(self, level: Level, budget: int) -> None:
         """While proportions are off, raise their prices and redo random spots, flawed or not."""
@@ -193,5 +208,5 @@ class _Simulation:
         if stage.action == FREEZE:
             return Effort(0, 0.0, hard, False)
         # In a grid larger than the image every part is copied many times, and the counts spread as their root.
-        wear = WEAR / max(1.0, self.cells / self.job.atlas.shapes[0].prod()) ** 0.5
+        wear = WEAR / max(1.0, self.coverage) ** 0.5
         return Effort(max(300, MEMBERS_PER_CELL * len(level.template.cells)), float(wear), hard, stage.apart)
