@@ -1,40 +1,185 @@
-"""Turn lobe events into cell values."""
+"""Turn lobe events into cell values and bounding surfaces, one column at a time."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from .geometry import axiality, height_at, reach, sand_between, thickness_over
-from .rules import MUD_QUALITY, Basin, Floats, Rules, Shape, Volume, X, Y, cell_centres
+from .rules import MUD_QUALITY, Basin, Floats, Indices, Rules, Shape, Volume, X, Y, cell_centres
+
+LOBE_COLUMNS_PER_CALL = 20_000_000
+
+
+class Drapes(NamedTuple):
+    """Mud settles on each lobe; the next one scours away ``scour`` times its own thickness of it."""
+
+    thickness: float = 0.0
+    scour: float = 0.0
+
+
+class Raster(NamedTuple):
+    """Cell values, top layer first.
+
+    ``lobe`` counts from 1 for the oldest lobe and is 0 below the sea floor. ``mud`` is the drape
+    thickness, in metres, between the centre of a cell and the centre of the one beneath.
+    """
+
+    quality: Volume
+    lobe: NDArray[np.int32]
+    mud: Volume
+
+
+class Columns(NamedTuple):
+    """Map positions, and the ``(nz + 1, columns)`` heights of their cell boundaries from the base up.
+
+    A single column of ``edges`` serves every position.
+    """
+
+    x: Floats
+    y: Floats
+    edges: Volume
+
+
+def level_edges(basin: Basin, layers: int) -> Volume:
+    """Boundaries of equal, level layers."""
+    return np.linspace(0, basin.height, layers + 1, dtype=np.float32)[:, None].copy()
+
+
+def grid_columns(basin: Basin, shape: Shape, edges: Volume | None = None) -> Columns:
+    """Every column of a grid, I fastest, with level layers unless ``edges`` are given."""
+    x, y = np.meshgrid(*cell_centres(basin, shape))
+    return Columns(x.ravel(), y.ravel(), level_edges(basin, shape[0]) if edges is None else edges)
+
+
+def rasterise(
+    rules: Rules,
+    basin: Basin,
+    events: Floats,
+    columns: Columns,
+    drapes: Drapes = Drapes(),  # noqa: B008 (immutable)
+    check: Callable[[], None] = lambda: None,
+) -> Raster:
+    """``(nz, columns)`` values. Quality is the thickness-weighted mean of the lobes in a cell."""
+    size = len(columns.edges) - 1, len(columns.x)
+    raster = Raster(np.empty(size, np.float32), np.empty(size, np.int32), np.zeros(size, np.float32))
+    for first, last in _chunks(size[1], len(events) + size[0], check):
+        _fill_columns(rules, basin, events, drapes, columns, first, last, raster)
+    return raster
 
 
 def rasterise_quality(rules: Rules, basin: Basin, events: Floats, shape: Shape) -> Volume:
-    """Mean quality of the lobes crossing each cell: ``(nz, ny, nx)``, top layer first."""
-    quality = np.empty(shape, np.float32)
-    _rasterise(rules, basin, events, *cell_centres(basin, shape), quality)
-    return quality
+    """Reservoir quality on a grid with level layers: ``(nz, ny, nx)``, top layer first."""
+    return rasterise(rules, basin, events, grid_columns(basin, shape)).quality.reshape(shape)
+
+
+def bounding_surfaces(
+    rules: Rules,
+    basin: Basin,
+    events: Floats,
+    columns: Columns,
+    counts: Indices,
+    check: Callable[[], None] = lambda: None,
+) -> Volume:
+    """``(len(counts), columns)`` heights of the sea floor after each rising count of lobes."""
+    heights = np.empty((len(counts), len(columns.x)), np.float32)
+    for first, last in _chunks(len(columns.x), len(events), check):
+        _trace_surfaces(rules, basin, events, columns, counts, first, last, heights)
+    return heights
+
+
+def _chunks(columns: int, work_per_column: int, check: Callable[[], None]) -> Iterator[tuple[int, int]]:
+    step = max(LOBE_COLUMNS_PER_CALL // max(work_per_column, 1), 1)
+    for first in range(0, columns, step):
+        check()
+        yield first, min(first + step, columns)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _rasterise(rules: Rules, basin: Basin, events: Floats, xs: Floats, ys: Floats, quality: Volume) -> None:
-    nz, ny, nx = quality.shape
-    dz = basin.height / nz
-    for j in range(ny):
-        sand = np.zeros((nx, nz))
-        surface = np.array([height_at(basin, basin.floor, x, ys[j]) for x in xs])
-        for lobe in range(len(events)):
-            reach_x, reach_y = reach(events, lobe, rules.taper)
-            if abs(ys[j] - events[lobe, Y]) > reach_y:
+def _lobes_on_row(events: Floats, taper: float, y: float, lobes: Indices, spans: Floats) -> int:
+    """List the lobes that may cross a row of the map, with their reach along x; return how many."""
+    count = 0
+    for lobe in range(len(events)):
+        reach_x, reach_y = reach(events, lobe, taper)
+        if abs(y - events[lobe, Y]) < reach_y:
+            lobes[count], spans[count] = lobe, reach_x
+            count += 1
+    return count
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _fill_columns(
+    rules: Rules,
+    basin: Basin,
+    events: Floats,
+    drapes: Drapes,
+    columns: Columns,
+    first: int,
+    last: int,
+    raster: Raster,
+) -> None:
+    quality, number, mud = raster
+    nz, edges = len(quality), columns.edges
+    lobes, spans, count = np.empty(len(events), np.intp), np.empty(len(events)), 0
+    for column in range(first, last):
+        x, y, own = columns.x[column], columns.y[column], min(column, edges.shape[1] - 1)
+        if column == first or y != columns.y[column - 1]:
+            count = _lobes_on_row(events, rules.taper, y, lobes, spans)
+        floor = base = height_at(basin, basin.floor, x, y)
+        k, sand, thickest, owner = 0, 0.0, 0.0, 0
+        for n in range(count):
+            lobe = lobes[n]
+            if abs(x - events[lobe, X]) > spans[n]:
                 continue
-            for i in range(nx):
-                if abs(xs[i] - events[lobe, X]) > reach_x:
-                    continue
-                axial, base = axiality(events, lobe, xs[i], ys[j], rules.taper), surface[i]
-                thickness = thickness_over(events, lobe, axial, base, rules.healing)
-                if thickness > 0.0:
-                    surface[i] = top = base + thickness
-                    for k in range(int(base / dz), min(int(top / dz) + 1, nz)):
-                        low, high = max(base, k * dz), min(top, (k + 1) * dz)
-                        sand[i, k] += sand_between(rules, basin.height, axial, base, thickness, low, high)
-        for k in range(nz):
-            for i in range(nx):
-                quality[nz - 1 - k, j, i] = MUD_QUALITY + sand[i, k] / dz
+            axial = axiality(events, lobe, x, y, rules.taper)
+            thickness = thickness_over(events, lobe, axial, base, rules.healing)
+            if thickness <= 0.0:
+                continue
+            if base > floor:
+                face = k + (2.0 * base > edges[k, own] + edges[k + 1, own])
+                if 0 < face < nz:
+                    mud[nz - 1 - face, column] += max(drapes.thickness - drapes.scour * thickness, 0.0)
+            top = base + thickness
+            while k < nz:
+                low, high = max(base, edges[k, own]), min(top, edges[k + 1, own])
+                if high > low:
+                    sand += sand_between(rules, basin.height, axial, base, thickness, low, high)
+                if high - low > thickest:
+                    thickest, owner = high - low, lobe + 1
+                if top < edges[k + 1, own]:
+                    break
+                quality[nz - 1 - k, column] = MUD_QUALITY + sand / (edges[k + 1, own] - edges[k, own])
+                number[nz - 1 - k, column] = owner
+                k, sand, thickest, owner = k + 1, 0.0, 0.0, 0
+            base = top
+            if k == nz:
+                break
+        for unfilled in range(k, nz):
+            quality[nz - 1 - unfilled, column] = MUD_QUALITY + sand / (edges[k + 1, own] - edges[k, own])
+            number[nz - 1 - unfilled, column], sand = owner, 0.0
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _trace_surfaces(
+    rules: Rules,
+    basin: Basin,
+    events: Floats,
+    columns: Columns,
+    counts: Indices,
+    first: int,
+    last: int,
+    heights: Volume,
+) -> None:
+    x, y = columns.x, columns.y
+    surface = np.empty(last)
+    for column in range(first, last):
+        surface[column] = height_at(basin, basin.floor, x[column], y[column])
+    for n in range(len(counts)):
+        for lobe in range(counts[n - 1] if n else 0, counts[n]):
+            for column in range(first, last):
+                axial = axiality(events, lobe, x[column], y[column], rules.taper)
+                surface[column] += thickness_over(events, lobe, axial, surface[column], rules.healing)
+        for column in range(first, last):
+            heights[n, column] = surface[column]

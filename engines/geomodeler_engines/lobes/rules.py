@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Volume = NDArray[np.float32]
+Indices = NDArray[np.intp]
 Shape = tuple[int, int, int]
 
 MUD_QUALITY = 0.05
@@ -81,3 +82,32 @@ def cell_centres(basin: Basin, shape: Shape) -> tuple[Floats, Floats]:
     """The x of each column and the y of each row of a ``(nz, ny, nx)`` grid, in metres."""
     _, ny, nx = shape
     return (np.arange(nx) + 0.5) * basin.length_x / nx, (np.arange(ny) + 0.5) * basin.length_y / ny
+
+
+def cell_size(basin: Basin, shape: Shape) -> tuple[float, float, float]:
+    """``(dx, dy, dz)`` of a ``(nz, ny, nx)`` grid that fills the box, in metres."""
+    nz, ny, nx = shape
+    return basin.length_x / nx, basin.length_y / ny, basin.height / nz
+
+
+class WellCells(NamedTuple):
+    """Quality observed in distinct cells: zero-based indices, with layer 0 on top.
+
+    A facies only bounds the quality, which may then lie within ``slack`` of ``value``.
+    """
+
+    k: Indices
+    j: Indices
+    i: Indices
+    value: Floats
+    slack: Floats | float = 0.0
+
+    @property
+    def cells(self) -> tuple[Indices, Indices, Indices]:
+        """An index into ``(nz, ny, nx)`` arrays."""
+        return self.k, self.j, self.i
+
+    def misfit(self, quality: Volume) -> Floats:
+        """What must be added to each well cell of a model for it to agree with the well."""
+        modelled = quality[self.cells].astype(float)
+        return np.asarray(np.clip(modelled, self.value - self.slack, self.value + self.slack) - modelled)

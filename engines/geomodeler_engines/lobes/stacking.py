@@ -85,15 +85,21 @@ def draw_lobe(
         if rules.compensation * relief <= rng.standard_exponential():
             break
     x, y = basin.x0 + (u - 0.5) * basin.spacing, basin.y0 + (v - 0.5) * basin.spacing
+    events[lobe, X], events[lobe, Y] = x, y
+    thickness = draw_shape(rules, events, lobe, rng)
+    events[lobe, LEVEL] = thickness + rules.healing * height_at(basin, surface, x, y)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def draw_shape(rules: Rules, events: Floats, lobe: int, rng: np.random.Generator) -> float:
+    """Write a length, width and direction into ``events[lobe]``, and return a thickness."""
     long = rng.standard_normal()
     wide = SIZE_CORRELATION * long + math.sqrt(1.0 - SIZE_CORRELATION**2) * rng.standard_normal()
     heading = rules.heading + rules.heading_spread * rng.standard_normal()
-    thickness = rules.thickness * math.exp(rules.thickness_spread * rng.standard_normal())
-    events[lobe, X], events[lobe, Y] = x, y
     events[lobe, HALF_LENGTH] = 0.5 * rules.length * math.exp(rules.length_spread * long)
     events[lobe, HALF_WIDTH] = 0.5 * rules.width * math.exp(rules.width_spread * wide)
     events[lobe, COS], events[lobe, SIN] = math.cos(heading), math.sin(heading)
-    events[lobe, LEVEL] = thickness + rules.healing * height_at(basin, surface, x, y)
+    return rules.thickness * math.exp(rules.thickness_spread * rng.standard_normal())
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

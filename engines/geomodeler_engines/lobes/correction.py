@@ -1,0 +1,113 @@
+"""The last two steps of conditioning: Shift the bedding a little, then Close what remains."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+
+from ..geostats.kriging import Covariance, GridKriging
+from .raster import Columns, level_edges, rasterise
+from .rules import Basin, Floats, Rules, Shape, Volume, WellCells, cell_centres, cell_size
+
+# Shifts are whole steps; one cell may stretch or shrink by half.
+STEPS_PER_CELL = 8
+MOST_STEPS = 32
+LARGEST_SHIFT = 0.25  # of the lobe thickness
+# What a stretch of one cell, and the largest shift, cost in squared quality.
+STRETCH_PENALTY = 0.01
+SHIFT_PENALTY = 0.001
+# Map scale of both corrections, as a share of the lobe's half axes.
+CORRECTION_SCALE = 0.2
+SHIFT_NUGGET = 0.01
+
+
+class Correction:
+    """Corrects models on one grid to one set of well cells; build once, use from any thread."""
+
+    def __init__(self, rules: Rules, basin: Basin, shape: Shape, wells: WellCells) -> None:
+        self._rules, self._basin, self._shape, self._wells = rules, basin, shape, wells
+        nz, ny, nx = shape
+        size = cell_size(basin, shape)
+        self._columns, column = np.unique(wells.j * nx + wells.i, return_inverse=True)
+        self._bounds = np.full((len(self._columns), nz, 2), (-np.inf, np.inf))
+        self._bounds[column, nz - 1 - wells.k] = np.c_[wells.value - wells.slack, wells.value + wells.slack]
+        self._step = size[2] / STEPS_PER_CELL
+        self._most = int(np.clip(round(LARGEST_SHIFT * rules.thickness / self._step), 1, MOST_STEPS))
+        logged = np.pad(np.isfinite(self._bounds[..., 0]), ((0, 0), (1, 1)))
+        self._pinned = np.nonzero(logged[:, 1:] | logged[:, :-1])
+        scales = CORRECTION_SCALE * rules.length / 2, CORRECTION_SCALE * rules.width / 2
+        pinned_cells = (self._pinned[1], *np.divmod(self._columns[self._pinned[0]], nx))
+        for_shifts = Covariance(*scales, rules.thickness / 4, rules.heading, SHIFT_NUGGET)
+        self._krige_shifts = GridKriging((nz + 1, ny, nx), size, pinned_cells, for_shifts)
+        for_misfit = Covariance(*scales, rules.thickness / 8, rules.heading)
+        self._krige_misfit = GridKriging(shape, size, wells.cells, for_misfit)
+
+    def shifted_edges(self, events: Floats, check: Callable[[], None] = lambda: None) -> Volume:
+        """Cell boundaries, ``(nz + 1, ny * nx)`` from the base up, at which the lobes fit best."""
+        x, y = cell_centres(self._basin, self._shape)
+        j, i = np.divmod(self._columns, self._shape[2])
+        columns = Columns(x[i], y[j], level_edges(self._basin, self._shape[0] * STEPS_PER_CELL))
+        return self._fit_edges(rasterise(self._rules, self._basin, events, columns, check=check).quality, check)
+
+    def shift(self, quality: Volume, check: Callable[[], None] = lambda: None) -> Volume:
+        """Shift a model that is known only by its cells, such as a network's."""
+        nz = self._shape[0]
+        flat = quality.reshape(nz, -1)
+        edges = self._fit_edges(np.repeat(flat[:, self._columns], STEPS_PER_CELL, axis=0), check)
+        position = edges.astype(float) * nz / self._basin.height
+        cell = np.minimum(position.astype(np.intp), nz - 1)
+        upward = flat[::-1].astype(float)
+        above = np.take_along_axis(upward, cell, 0) * (cell + 1 - position)
+        sand = np.take_along_axis(upward.cumsum(0), cell, 0) - above
+        return (np.diff(sand, axis=0) / np.diff(position, axis=0))[::-1].reshape(self._shape).astype(np.float32)
+
+    def close(self, quality: Volume, check: Callable[[], None] = lambda: None) -> Volume:
+        """Add the kriged misfit, so that every well cell holds its observed value."""
+        misfit = self._wells.misfit(quality)
+        closed = self._krige_misfit(misfit, check).astype(np.float32)
+        closed += quality
+        closed[self._wells.cells] = quality[self._wells.cells] + misfit
+        return np.clip(closed, 0, 1, out=closed)
+
+    def _fit_edges(self, fine_quality: Volume, check: Callable[[], None]) -> Volume:
+        """``fine_quality`` has one layer per step, top first, and one column per well column."""
+        sand = np.pad(fine_quality[::-1].T.cumsum(1, dtype=float), ((0, 0), (1, 0)))
+        steps = np.empty((len(sand), self._shape[0] + 1))
+        for column, bounds in enumerate(self._bounds):
+            check()
+            _best_shifts(np.ascontiguousarray(sand[column]), bounds, self._most, steps[column])
+        shifts = self._krige_shifts(steps[self._pinned] * self._step, check).astype(np.float32)
+        shifts[[0, -1]] = 0
+        edges = shifts.reshape(len(shifts), -1) + level_edges(self._basin, self._shape[0])
+        # Kriging can overshoot, so keep every layer at least two steps thick.
+        least = np.float32(2 * self._step) * np.arange(len(edges), dtype=np.float32)[:, None]
+        spare = np.clip(edges - least, 0, self._basin.height - least[-1])
+        return np.asarray(np.maximum.accumulate(spare, axis=0) + least, np.float32)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _best_shifts(sand: Floats, bounds: Floats, most: int, shifts: Floats) -> None:
+    """Dynamic programming for the shift, in steps, of each cell boundary of one column.
+
+    ``sand`` is the running sum of quality from the base, and ``bounds`` the lowest and highest
+    quality allowed in each cell. The top and the base stay where they are.
+    """
+    nz, states, give = len(bounds), 2 * most + 1, STEPS_PER_CELL // 2
+    cost, source = np.full((nz + 1, states), np.inf), np.zeros((nz + 1, states), np.intp)
+    cost[0, most] = 0.0
+    for k in range(nz):
+        for state in range(states):
+            top = (k + 1) * STEPS_PER_CELL + state - most
+            for below in range(max(state - give, 0), min(state + give + 1, states)):
+                base = k * STEPS_PER_CELL + below - most
+                if base < 0 or top >= len(sand):
+                    continue
+                quality = (sand[top] - sand[base]) / (top - base)
+                total = cost[k, below] + max(bounds[k, 0] - quality, quality - bounds[k, 1], 0.0) ** 2
+                total += STRETCH_PENALTY * ((state - below) / STEPS_PER_CELL) ** 2
+                total += SHIFT_PENALTY * ((state - most) / most) ** 2
+                if total < cost[k + 1, state]:
+                    cost[k + 1, state], source[k + 1, state] = total, below
+    state = most
+    for k in range(nz, -1, -1):
+        shifts[k], state = state - most, source[k, state]
