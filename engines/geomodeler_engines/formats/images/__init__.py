@@ -1,0 +1,150 @@
+"""Training images, maps, surfaces and other values on a regular grid."""
+
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ...core import Array, Context, Ensemble, InputError, Item, Property, facies_table
+from ..grid_values import facies_codes, make_property, mark_missing
+from ..number_text import Text
+from ..text import MAX_TEXT_BYTES, decode, read_text
+from . import arrays, gslib, pictures, surfaces
+from .raster import Raster
+
+_PICTURES = (".png", ".bmp", ".jpg", ".jpeg", ".gif")
+_TIFFS = (".tif", ".tiff")
+_VTK = (".vtk", ".vti")
+_ALWAYS_IMAGES = (*_PICTURES, *_TIFFS, *_VTK, ".npy", ".gri")
+_HEAD_BYTES = 1 << 16
+Cells = tuple[int, int, int]
+
+
+def is_image(path: Path) -> bool:
+    """Whether the file holds values on a regular grid, judged by its extension and its first lines."""
+    try:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                return bool(_images_in(archive))
+        with path.open("rb") as stream:
+            return _starts_image(path.name, stream.read(_HEAD_BYTES))
+    except (zipfile.BadZipFile, zlib.error, RuntimeError):
+        # Reading it will say what is wrong with the archive.
+        return True
+
+
+def read_images(path: Path, context: Context, cells: Cells | None = None) -> dict[str, Item]:
+    """Every variable of a file, by a label to show. ``cells`` ``(nx, ny, nz)`` serves a file that omits its size."""
+    if path.suffix.lower() == ".zip":
+        with _unzipped(path) as members:
+            return {label: item for each in members for label, item in read_images(each, context, cells).items()}
+    raster = _read_raster(path, context, cells)
+    return {
+        f"{path.stem} {name}" if len(raster.variables) > 1 else path.stem: _item(path, name, raster, context)
+        for name in raster.variables
+    }
+
+
+def read_image(path: Path, context: Context, variable: str | None = None, cells: Cells | None = None) -> Property:
+    """The named variable of an image, a surface or a corner-point file; by default the first."""
+    from ..grids import is_grid, read_grid
+
+    items = read_grid(path, context, cells=cells) if is_grid(path) else read_images(path, context, cells)
+    found = [_single(path, item) for item in items.values() if isinstance(item, Property | Ensemble)]
+    names = ", ".join(each.name for each in found) or "none"
+    chosen = [each for each in found if not variable or each.name.casefold() == variable.casefold()]
+    if not chosen:
+        raise InputError(f"{path.name} has no property {variable or 'at all'}. Its properties are: {names}.")
+    if len(chosen) > 1:
+        context.warn(f"{path.name} holds {names}. The first is used.")
+    return chosen[0]
+
+
+def _single(path: Path, item: Property | Ensemble[Property]) -> Property:
+    if isinstance(item, Ensemble) and len(item) > 1:
+        raise InputError(f"{path.name} holds {len(item)} realizations where one is needed. Save one by itself.")
+    return item[0] if isinstance(item, Ensemble) else item
+
+
+def _read_raster(path: Path, context: Context, cells: Cells | None) -> Raster:
+    suffix = path.suffix.lower()
+    with path.open("rb") as stream:
+        mark = stream.read(len(surfaces.IRAP_BINARY_MARK))
+    if suffix == ".npy":
+        return arrays.read_npy(path)
+    if suffix in _VTK:
+        return arrays.read_vtk(path)
+    if suffix in _PICTURES:
+        return pictures.read_picture(path, context)
+    if suffix in _TIFFS:
+        return pictures.read_tiff(path, context)
+    if mark == surfaces.IRAP_BINARY_MARK:
+        return surfaces.read_irap_binary(path, context)
+    text = Text(path.name, read_text(path))
+    reader = surfaces.surface_reader(text.content)
+    return reader(text, context) if reader else gslib.read_gslib(text, context, cells)
+
+
+def _item(path: Path, variable: str, raster: Raster, context: Context) -> Property | Ensemble[Property]:
+    values, name = raster.variables[variable], variable or path.stem
+    if values.ndim == 4:
+        return _ensemble(name, raster, values)
+    values = mark_missing(values, path.name, context)
+    if np.isnan(values).all():
+        raise InputError(f"{path.name}: every value of {name} is missing.")
+    if raster.facies or raster.continuous:
+        return Property(name, raster.grid, values, raster.unit, raster.facies)
+    return make_property(name, raster.grid, values)
+
+
+def _ensemble(name: str, raster: Raster, cubes: Array) -> Ensemble[Property]:
+    """All realizations share one facies table, so that a facies which one of them lacks keeps its place."""
+
+    def values(number: int) -> Array:
+        return mark_missing(np.array(cubes[number - 1]), name, Context())
+
+    numbers = tuple(range(1, len(cubes) + 1))
+    first = make_property(name, raster.grid, values(1))
+    codes = [facies_codes(values(number)) for number in numbers] if first.facies else [[]]
+    table = facies_table(code for each in codes for code in each) if all(codes) else ()
+    return Ensemble(numbers, lambda number: Property(name, raster.grid, values(number), first.unit, table))
+
+
+def _starts_image(name: str, head: bytes) -> bool:
+    if name.lower().endswith(_ALWAYS_IMAGES) or head.startswith(surfaces.IRAP_BINARY_MARK):
+        return True
+    try:
+        lines = "\n".join(decode(head, name).splitlines())
+    except InputError:
+        return False
+    return bool(surfaces.surface_reader(lines)) or gslib.looks_like_grid(lines)
+
+
+def _images_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    found = []
+    for member in archive.infolist():
+        if not member.is_dir() and not Path(member.filename).name.startswith("."):
+            with archive.open(member) as stream:
+                if _starts_image(member.filename, stream.read(_HEAD_BYTES)):
+                    found.append(member)
+    return found
+
+
+@contextmanager
+def _unzipped(path: Path) -> Iterator[list[Path]]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                members = _images_in(archive)
+                if not members:
+                    raise InputError(f"{path.name} holds no training image.")
+                if sum(member.file_size for member in members) > MAX_TEXT_BYTES:
+                    raise InputError(f"{path.name} unpacks to more than {MAX_TEXT_BYTES / 1e9:g} GB. Use fewer cells.")
+                files = [Path(archive.extract(member, folder)) for member in members]
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise InputError(f"{path.name} is cut short, damaged or locked ({error}). Zip it again.") from error
+        yield files
