@@ -23,7 +23,7 @@ def read(kind: str, path: Path, context: Context) -> list[Item]:
         case "table":
             from .tables import read_table
 
-            return [read_table(path)]
+            return [read_table(path, context)]
         case "model":
             from .models import read_model
 

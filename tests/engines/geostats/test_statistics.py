@@ -1,0 +1,74 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+from scipy.spatial.distance import jensenshannon
+
+from geomodeler_engines.geostats.connectivity import label_bodies
+from geomodeler_engines.geostats.fields import GaussianField
+from geomodeler_engines.geostats.statistics import (
+    connectivity_function,
+    low_mid_high,
+    pattern_divergence,
+    pattern_histogram,
+    variogram,
+)
+
+shapes = st.tuples(st.integers(1, 5), st.integers(1, 7), st.integers(1, 9))
+
+
+@pytest.mark.parametrize(("axis", "slope"), [(0, 100), (1, 10), (2, 1)])
+def test_variogram_of_a_ramp_is_a_parabola_despite_holes(axis, slope):
+    k, j, i = np.indices((4, 5, 6))
+    ramp = np.where((k + j + i) % 7 == 0, np.nan, 100 * k + 10 * j + i)
+    assert variogram(ramp, axis, np.array([1, 3]), facies=False) == pytest.approx([slope**2 / 2, 9 * slope**2 / 2])
+
+
+def test_facies_variogram_is_the_chance_of_a_change():
+    stripes = np.tile([2.0, 2, 9, 9, 2], (2, 3, 1))
+    assert variogram(stripes, 2, np.array([1, 2, 4, 5]), facies=True) == pytest.approx([0.5, 1, 0, np.nan], nan_ok=True)
+
+
+@given(shapes, st.floats(0.1, 0.9), st.integers(0, 1000))
+def test_bodies_are_those_that_scipy_finds(shape, share, seed):
+    inside = np.random.default_rng(seed).random(shape) < share
+    assert np.array_equal(label_bodies(inside), ndimage.label(inside)[0])
+
+
+def test_connectivity_function_agrees_with_brute_force():
+    bodies = ndimage.label(np.random.default_rng(0).random((3, 8, 9)) < 0.35)[0]
+    cells = itertools.product(range(3), range(5), range(9))
+    pairs = [(bodies[k, j, i], bodies[k, j + 3, i]) for k, j, i in cells]
+    expected = np.mean([first == second for first, second in pairs if first and second])
+    assert connectivity_function(bodies, 1, np.array([3])) == pytest.approx([expected])
+
+
+def test_pattern_divergence_agrees_with_scipy():
+    images = [(np.random.default_rng(seed).random((1, 30, 40)) < share) * 1.0 for seed, share in ((0, 0.2), (1, 0.5))]
+    codes = [(x[0, :-1, :-1] + 2 * x[0, 1:, :-1] + 4 * x[0, :-1, 1:] + 8 * x[0, 1:, 1:]).astype(int) for x in images]
+    expected = jensenshannon(*(np.bincount(each.ravel(), minlength=16) for each in codes), base=2) ** 2
+    assert pattern_divergence(*(pattern_histogram(each, (1, 2, 2)) for each in images)) == pytest.approx(expected)
+
+
+def test_percentiles_interpolate_like_numpy_and_skip_missing_values():
+    values = np.random.default_rng(0).random((17, 5))
+    values[3, 1] = np.nan
+    assert low_mid_high(values) == pytest.approx(np.nanpercentile(values, [10, 50, 90], axis=0))
+
+
+def test_field_has_the_spherical_variogram_along_and_across_its_heading():
+    field, rng = GaussianField((12, 60, 50), (10, 20, 1), (400, 100, 5), np.pi / 2), np.random.default_rng(0)
+    draws = [field.simulate(rng) for _ in range(12)]
+    for axis, lag, h in ((1, 10, 0.5), (2, 5, 0.5), (0, 1, 0.2), (2, 49, 1)):
+        measured = np.mean([variogram(draw, axis, np.array([lag]), facies=False) for draw in draws])
+        assert measured == pytest.approx(1.5 * h - 0.5 * h**3, rel=0.15)
+
+
+def test_conditioned_fields_pass_through_the_data_and_average_to_simple_kriging():
+    field, rng = GaussianField((1, 30, 30), (1, 1, 1), (10, 10, 1)), np.random.default_rng(0)
+    draws = np.array([field.simulate(rng, np.array([[0, 10, 12]]), np.array([2.0])) for _ in range(400)])
+    assert draws[:, 0, 10, 12] == pytest.approx(2, abs=1e-4)
+    assert draws[:, 0, 10, 17].mean() == pytest.approx(2 * 0.3125, abs=0.12)
