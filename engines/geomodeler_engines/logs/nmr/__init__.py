@@ -1,0 +1,1 @@
+"""NMR T2 distributions learned from conventional logs."""

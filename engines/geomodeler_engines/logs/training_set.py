@@ -1,0 +1,131 @@
+"""The rows that a model learns from, and the same inputs read from a well to predict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import Array, Context, InputError, Well
+from ..geostats.splits import Fold
+from .conditioning import Envelope, usable
+from .curves import nearest_rows, usual_step
+from .learners import Predict
+from .selection import Teacher, input_depths, read_inputs
+from .validation import holds_out_wells, make_folds
+
+FEWEST_ROWS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """``values`` ``(depths, targets)`` along a well, NaN where it has too few logs.
+
+    ``flagged`` marks the depths where an input lay outside the training range or had to be filled in, and
+    ``learnt`` those that the model was trained on.
+    """
+
+    well: Well
+    depth: Array
+    values: Array
+    flagged: Array
+    learnt: Array
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Rows of all training wells, by well and then by depth. ``row_in_well`` indexes each teacher's own depths."""
+
+    teachers: tuple[Teacher, ...]
+    keys: tuple[str, ...]
+    envelope: Envelope
+    features: Array
+    targets: Array
+    well_of_row: Array
+    row_in_well: Array
+    scheme: str
+
+    @classmethod
+    def of(cls, teachers: Sequence[Teacher], keys: Sequence[str], scheme: str) -> "TrainingSet":
+        """Depths with every input are preferred; those with filled inputs join them only when they are scarce."""
+        logs = [read_inputs(teacher.well, keys, teacher.depth) for teacher in teachers]
+        stacked, known = np.concatenate(logs), np.concatenate([teacher.known for teacher in teachers])
+        rows, complete = known & usable(stacked), known & np.isfinite(stacked).all(axis=1)
+        if complete.sum() >= 0.8 * rows.sum():
+            rows = complete
+        if rows.sum() < FEWEST_ROWS:
+            raise InputError(
+                f"{', '.join(teacher.well.name for teacher in teachers)}: only {rows.sum()} depths have the target "
+                f"and the inputs ({', '.join(keys)}), and learning needs {FEWEST_ROWS}. Add a training well."
+            )
+        envelope = Envelope.of(stacked[rows], [teacher.depth for teacher in teachers])
+        features = [envelope.features(own, teacher.depth) for own, teacher in zip(logs, teachers, strict=True)]
+        return cls(
+            tuple(teachers),
+            tuple(keys),
+            envelope,
+            np.concatenate(features)[rows],
+            np.concatenate([teacher.targets for teacher in teachers])[rows],
+            np.repeat(np.arange(len(teachers)), [len(own) for own in logs])[rows],
+            np.concatenate([np.arange(len(own)) for own in logs])[rows],
+            scheme,
+        )
+
+    @property
+    def folds(self) -> list[Fold]:
+        return make_folds(self.well_of_row, self.scheme)
+
+    @property
+    def depth(self) -> Array:
+        return self.gather([teacher.depth for teacher in self.teachers])
+
+    def gather(self, per_teacher: Sequence[Array]) -> Array:
+        """The training rows of values given at each teacher's depths."""
+        return np.concatenate([own[self.row_in_well[self.well_of_row == n]] for n, own in enumerate(per_teacher)])
+
+    def describe(self) -> str:
+        """One sentence on what was learnt from and how it was validated."""
+        wells = ", ".join(self.teachers[number].well.name for number in np.unique(self.well_of_row))
+        held_out = (
+            "whole wells held out"
+            if holds_out_wells(self.well_of_row, self.scheme)
+            else "depth blocks held out with a gap; errors in another well are usually larger"
+        )
+        return (
+            f"Learnt from {', '.join(self.keys)} at {len(self.targets):,} depths of {wells}. Scores are on {held_out}."
+        )
+
+    def apply(self, predict: Predict, held_out: Array, well: Well, context: Context) -> Prediction:
+        """Predict a well. Depths that the model learnt from get their ``held_out`` values, to keep plots honest."""
+        depth = input_depths(well, self.keys)
+        logs = read_inputs(well, self.keys, depth)
+        rows = usable(logs)
+        if not rows.any():
+            raise InputError(f"{well.name} has half of {', '.join(self.keys)} at no depth. Name fewer input logs.")
+        values = np.full((len(depth), held_out.shape[1]), np.nan)
+        values[rows] = predict(self.envelope.features(logs, depth)[rows])
+        learnt = np.zeros(len(depth), bool)
+        for own in self._rows_from(well):
+            nearest, distance = nearest_rows(self.depth[own], depth)
+            learnt = rows & (distance <= 0.51 * usual_step(self.depth[own]))
+            values[learnt] = held_out[own][nearest[learnt]]
+        outside = self.envelope.outside(logs) & rows[:, None]
+        self._report(well, logs, outside, context)
+        return Prediction(well, depth, values, outside.any(axis=1) | (rows & np.isnan(logs).any(axis=1)), learnt)
+
+    def _rows_from(self, well: Well) -> Iterator[Array]:
+        """The training rows that came from this very well: one of the same name and the same logs."""
+        for number, teacher in enumerate(self.teachers):
+            if teacher.well.name.casefold() == well.name.casefold() and (own := self.well_of_row == number).any():
+                trained, given = (read_inputs(each, self.keys, teacher.depth) for each in (teacher.well, well))
+                if np.array_equal(trained, given, equal_nan=True):
+                    yield own
+
+    def _report(self, well: Well, logs: Array, outside: Array, context: Context) -> None:
+        rows, present = usable(logs), np.isfinite(logs)
+        if (share := outside.any(axis=1).sum() / rows.sum()) > 0.05:
+            worst = self.keys[outside.sum(axis=0).argmax()]
+            context.warn(f"{well.name}: {share:.0%} of the depths are outside the training range, mostly in {worst}.")
+        if filled := (rows & ~present.all(axis=1)).sum():
+            context.warn(f"{well.name}: missing inputs were estimated from the others at {filled:,} flagged depths.")
+        if skipped := (~rows & present.any(axis=1)).sum():
+            context.warn(f"{well.name}: {skipped:,} depths lack more than half of the inputs and are not predicted.")

@@ -1,0 +1,1 @@
+"""Compressional and shear velocity from rock physics and from offset wells."""
