@@ -164,13 +164,14 @@ def _merge(first: Well, second: Well) -> Well:
     for log in second.logs:
         if not any(_same(log, other) for other in logs):
             logs.append(replace(log, name=_free_name(log.name, {other.name for other in logs})))
+    tops = (*first.tops, *(top for top in second.tops if top not in first.tops))
     return replace(
         placed,
         name=first.name,
         logs=tuple(logs),
         head=placed.head or other.head,
         datum=placed.datum or other.datum,
-        tops=tuple(sorted({*first.tops, *second.tops}, key=lambda top: (top.measured_depth, top.name))),
+        tops=tuple(sorted(tops, key=lambda top: (top.measured_depth, top.name))),
         depth_unit=first.depth_unit if first.logs else second.depth_unit,
     )
 

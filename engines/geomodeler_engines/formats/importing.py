@@ -3,18 +3,32 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from ..core import Context, InputError, Items, Well, merge_wells
+from ..core import Context, Grid, InputError, Items, Well, merge_wells
 from ..core.well import share_facies
 from .points import sheet_points
 from .tables import Sheet
-from .text import decode
-from .wells import gslib_points, open_sheets, sheet_wells
+from .wells import open_sheets, sheet_wells
 from .wells.sheets import WELL_KINDS, report
 
 MAX_FILES = 5000
 _SHEET_SUFFIXES = (".las", ".dlis", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".dev", ".w", ".bw", ".rmswell")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".ppt", ".pptx", ".md", ".html", ".py", ".exe", ".sgy", ".segy", ".json", ".xml")
+
+
+class Answers(NamedTuple):
+    """What a file may leave open: its decimal mark, ``cells`` as NX, NY, NZ, the ``unit`` of a grid's lengths, the
+    ``grid`` that its properties belong to, and whether bare numbers are a table rather than an image."""
+
+    decimal: str = ""
+    cells: tuple[int, int, int] | None = None
+    unit: str | None = None
+    grid: Grid | None = None
+    as_table: bool = False
+
+
+NO_ANSWERS = Answers()
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -30,43 +44,44 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     return sorted(set(files))
 
 
-def open_file(path: Path, context: Context, decimal: str = "") -> list[Sheet] | Items:
+def open_file(path: Path, context: Context, answers: Answers = NO_ANSWERS) -> list[Sheet] | Items:
     """Sheets, which the user may still correct, or the finished items of a grid, image or model file."""
     from . import grids, images, models
 
+    match _reader(path):
+        case "model":
+            model = models.read_model(path)
+            return {model.name: model}
+        case "grid":
+            return grids.read_grid(path, context, cells=answers.cells, unit=answers.unit, grid=answers.grid)
+        case "image" if not answers.as_table:
+            return images.read_images(path, context, cells=answers.cells)
+    return open_sheets(path, answers.decimal)
+
+
+def _reader(path: Path) -> str:
+    from . import grids, images
+
+    suffix = path.suffix.lower()
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
-    suffix = path.suffix.lower()
     if suffix in _DOCUMENTS:
         raise InputError(f"{path.name} is not a file of wells, points, tables, grids or images.")
     if suffix == ".safetensors":
-        model = models.read_model(path)
-        return {model.name: model}
-    if suffix not in _SHEET_SUFFIXES:
-        if grids.is_grid(path):
-            return grids.read_grid(path, context)
-        if images.is_image(path) and not _holds_points(path):
-            return images.read_images(path, context)
-    return open_sheets(path, decimal)
-
-
-def _holds_points(path: Path) -> bool:
-    if path.suffix.lower() not in (".dat", ".txt", ".gslib", ".sgems", ".out", ".eas", ""):
-        return False
-    with path.open("rb") as stream:
-        start = stream.read(20_000)
-    return gslib_points.holds_points(decode(start[: start.rfind(b"\n") // 2 * 2], path.name))
+        return "model"
+    if suffix in _SHEET_SUFFIXES:
+        return "sheets"
+    return "grid" if grids.is_grid(path) else "image" if images.is_image(path) else "sheets"
 
 
 def holds_wells(path: Path) -> bool:
     """Whether a file holds logs, surveys, tops or heads."""
-    opened = open_file(path, Context())
-    return isinstance(opened, list) and opened[0].kind in WELL_KINDS
+    return _reader(path) == "sheets" and open_sheets(path)[0].kind in WELL_KINDS
 
 
-def read_items(path: Path, context: Context) -> Items:
+def read_items(path: Path, context: Context, cells: tuple[int, int, int] | None = None) -> Items:
     """All that a file holds, by label."""
-    opened = open_file(path, context)
+    opened = open_file(path, context, Answers(cells=cells))
     if isinstance(opened, dict):
         return opened
     parts = [sheet_items(opened[0], context)]

@@ -30,7 +30,7 @@ def sheet_points(sheet: Sheet, context: Context) -> HardData:
     values = [column for column in sheet.table.columns if column not in placing and not column.is_text]
     if not values:
         raise InputError(f"{sheet.source} has positions but no values. Add a column of values.")
-    columns = tuple(column for column, _ in standard(values, sheet.source, context))
+    columns = tuple(column for column, _ in standard(values, sheet, context))
     names = sheet.find("well")
     wells = names.values if names else np.full(len(sheet), sheet.well) if sheet.head else None
     return HardData(Table(sheet.name, columns), xyz, cells, wells)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import Column, InputError, units
 from . import numbers
-from .headings import is_name, may_be_label, split_heading, unique_names
+from .headings import is_name, is_position, may_be_label, split_heading, unique_names
 from .layout import Layout
 from .rows import SPACE, Row
 from .sheet import Sheet
@@ -29,7 +29,9 @@ def build_sheet(layout: Layout, name: str, source: str, delimiter: str, decimal:
     used = [place for place in range(width) if parts[place][0] or any(cells[place])]
     numeric = [cells[place] for place in used if not is_name(parts[place][0])]
     lines = np.array([row.line for row in layout.body])
-    reader = _ColumnReader(source, lines.tolist(), decimal, _usual_mark(numeric, delimiter), cautions)
+    sample = [cell for column in numeric for cell in _sample(column)[::4] + column[:20] if numbers.is_number(cell)]
+    semicolons_only = delimiter == ";" and not any("," in cell for cell in sample)
+    reader = _ColumnReader(source, lines.tolist(), decimal, _usual_mark(sample, delimiter), semicolons_only, cautions)
     stated = (*layout.units, *[""] * width)
     names = unique_names(parts[place][0] for place in used)
     columns = tuple(
@@ -58,12 +60,11 @@ def _sample(cells: Sequence[str]) -> list[str]:
     return filled[:: max(1, len(filled) // _SAMPLE)]
 
 
-def _usual_mark(columns: list[list[str]], delimiter: str) -> str:
+def _usual_mark(sample: list[str], delimiter: str) -> str:
     """The decimal mark for columns that prove none themselves; empty where the file does not settle it."""
-    sample = [cell for cells in columns for cell in _sample(cells)[::4] + cells[:20]]
     if marks := numbers.decimal_marks(sample):
         return marks.pop() if len(marks) == 1 else ""
-    commas = any("," in cell and numbers.is_number(cell) for cell in sample)
+    commas = any("," in cell for cell in sample)
     if delimiter == ";":
         return "," if commas else ""
     return "" if commas else "."
@@ -75,6 +76,7 @@ class _ColumnReader:
     lines: list[int]
     stated_mark: str
     usual_mark: str
+    semicolons_only: bool
     cautions: list[str] = field(default_factory=list)
 
     def read(self, name: str, unit: str, cells: list[str]) -> Column:
@@ -83,6 +85,11 @@ class _ColumnReader:
         sample = _sample(cells)
         marks = numbers.decimal_marks(sample)
         mark = self.stated_mark or (marks.pop() if len(marks) == 1 else "" if marks else self.usual_mark)
+        if not mark and not marks and self.semicolons_only and not is_position(name, unit):
+            # Semicolons suggest that 1.250 is a thousand, but nothing else in the file does, and it is no depth.
+            mark = "."
+            if doubtful := next((cell for cell in cells if "." in cell and numbers.is_number(cell)), ""):
+                self.cautions.append(f"{self.source}: the point in {name} ({doubtful}) is read as a decimal mark.")
         if (values := numbers.plain_numbers(cells, mark)) is not None:
             return Column(name, values, unit)
         present = [cell for cell in cells if not (numbers.is_missing(cell) or numbers.is_censored(cell))]

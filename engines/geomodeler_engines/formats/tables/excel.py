@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import InputError
-from .rows import Row
+from .rows import Row, plain_text
 
 SUFFIXES = (".xlsx", ".xlsm")
 UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods")
@@ -42,7 +42,7 @@ def _rows(sheet: Any) -> list[Row]:
 def _text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value).strip()
+        return "" if value is None else plain_text(str(value)).strip()
     suffix = "%" if "%" in cell.number_format and '"%' not in cell.number_format else ""
     digits = f"{value * 100:.15g}" if suffix else repr(value)
     # A fourth decimal keeps a true number such as 2.125 from looking like one with a thousands separator.

@@ -95,6 +95,12 @@ def _is_unit_suffix(name: str, separator: str, suffix: str) -> bool:
     return len(suffix) > 2 or suffix.lower() in _SHORT_SUFFIXES or "°" in suffix
 
 
+def count_known(headings: Iterable[str]) -> int:
+    """How many of these headings name a role."""
+    keys = [role_key(*split_heading(heading)) for heading in headings if len(heading) < 100]
+    return sum(any(name in names for names in ROLES.values()) for name in keys)
+
+
 def unique_names(names: Iterable[str]) -> list[str]:
     """Names made distinct as ``SFLU``, ``SFLU:2``; a blank one is named by its place."""
     seen: dict[str, int] = {}

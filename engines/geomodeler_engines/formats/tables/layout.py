@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...core import InputError, units
-from .headings import clean_unit
+from .headings import clean_unit, count_known
 from .numbers import is_censored, is_missing, is_number
 from .rows import Row
 
@@ -104,9 +104,9 @@ def _heading_rows(rows: list[Row], top: list[Row], numeric: list[int], spaced: b
     width = Counter(len(top[n].cells) for n in data).most_common(1)[0][0] if data else 0
     start = next((n for n in data if len(top[n].cells) >= width and 2 * _filled(top[n]) > len(numeric)), 0)
 
-    def merit(n: int) -> tuple[bool, int, bool, int]:
+    def merit(n: int) -> tuple[bool, int, bool, bool, int]:
         fits = len(top[n].cells) == width if spaced else not _is_comment(rows[n]) or _filled(top[n]) >= len(numeric)
-        return fits, min(_filled(top[n]), width), n + 1 in data, n if n < start else -n
+        return fits, min(_filled(top[n]), width), count_known(top[n].cells) > 1, n + 1 in data, n if n < start else -n
 
     candidates = [n for n in range(data[-1] if data else len(top)) if _could_head(top[n], numeric)]
     first = max(candidates, key=merit, default=None)
@@ -125,10 +125,11 @@ def _body(
     """The rows of data, the comments and footer among them, and a caution for each row of totals left out."""
     body, remarks, cautions = [], [], []
     for row in rows:
-        if row.cells[0][:1].isdigit() and len(row.cells) > 1:
+        label = next(filter(None, row.cells), "")
+        if label[:1].isdigit() and len(row.cells) > 1:
             body.append(row)
-        elif row.cells[0].lower().rstrip(":") in _SUMMARIES:
-            cautions.append(f"{source}, line {row.line}: the row '{row.cells[0]}' is left out.")
+        elif label.lower().rstrip(":") in _SUMMARIES:
+            cautions.append(f"{source}, line {row.line}: the row '{label}' is left out.")
         elif _is_remark(row, numeric, spaced):
             remarks.append(row)
         elif row.cells != headings:

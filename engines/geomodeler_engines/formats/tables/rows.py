@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -15,7 +16,8 @@ SPACE = " "
 _DELIMITERS = ("\t", ";", "|", ",")
 _SAMPLE_ROWS = 150
 _WORD = re.compile(r'"([^"]*)"|(\S+(?:\s+[\[(][^\])]*[\])](?!\S))?)')
-_INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+_PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 0x20)
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\xad\x1a]")
 
 
 class Row(NamedTuple):
@@ -23,6 +25,12 @@ class Row(NamedTuple):
 
     line: int
     cells: tuple[str, ...]
+
+
+def plain_text(text: str) -> str:
+    """Text in which cells that look alike are alike: no full-width forms, special blanks or separate accents."""
+    text = _INVISIBLE.sub("", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def split_words(line: str) -> tuple[str, ...]:
@@ -60,7 +68,7 @@ def read_rows(text: str, source: str) -> tuple[list[Row], str]:
     """All rows, and the delimiter."""
     if "\0" in text[:10_000]:
         raise InputError(f"{source} is not a text table. Save it as CSV or as an Excel workbook (.xlsx).")
-    text = _INVISIBLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = plain_text(text.replace("\r\n", "\n").replace("\r", "\n"))
     if stated := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         return list(split_rows(text[stated.end() :], stated[1], source, 2)), stated[1]
     delimiter = _delimiter(text[:200_000])

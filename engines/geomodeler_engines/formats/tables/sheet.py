@@ -21,8 +21,8 @@ class Sheet:
 
     ``lines`` holds each row's line in ``source``, ``notes`` the text around the rows, and ``cautions`` what the user
     should be told. ``nulls`` None means the file's ``stated_nulls`` and the usual markers. ``kind`` (what the rows
-    are) and ``roles`` (role to column name, empty for none) are set where the format or the user says so. ``head``
-    and ``datum`` are in m.
+    are) and ``roles`` (role to column name, empty for none) are set where the format or the user says so, and
+    ``families`` (column name to kind of log, empty for none) where the user does. ``head`` and ``datum`` are in m.
     """
 
     name: str
@@ -39,7 +39,7 @@ class Sheet:
     head: tuple[float, float] | None = None
     datum: float | None = None
     descriptions: Mapping[str, str] = field(default_factory=dict)
-    continuous: frozenset[str] = frozenset()
+    families: Mapping[str, str] = field(default_factory=dict)
     needs_depth_unit: bool = False
 
     def __len__(self) -> int:
@@ -60,7 +60,7 @@ class Sheet:
     def find(self, role: str) -> Column | None:
         """The column that plays a role, such as ``md`` or ``well``."""
         if role in self.roles:
-            return self.table.find(self.roles[role])
+            return self.table.find(self.roles[role]) if self.roles[role] else None
         free = [column for column in self.table.columns if column.name not in self.roles.values()]
         usable = [column for column in free if column.is_text == (role in ("well", "surface"))]
         by_key = {role_key(column.name, column.unit): column for column in reversed(usable)}

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ...core import Array, Column, Context, FaciesTable, Log, facies_table, units
+from ...core import Array, Column, Context, FaciesTable, InputError, Log, facies_table, units
 from ..tables import Sheet
 from . import mnemonics
 from .facts import t2_axis
@@ -30,11 +30,18 @@ def with_facies(sheet: Sheet, whole_numbers: bool = False) -> Sheet:
         labels = sheet.table.find(column.name + NAME_SUFFIX)
         if column.name.endswith(NAME_SUFFIX) and sheet.table.find(column.name.removesuffix(NAME_SUFFIX)):
             continue
-        if column.facies or column.name in placing or column.name in sheet.continuous:
+        chosen = sheet.families.get(column.name)
+        if chosen not in (None, "FACIES"):
+            columns.append(replace(raw, facies=()))
+        elif column.facies or column.name in placing:
             columns.append(raw)
         elif column.is_text:
             columns.append(_coded(column))
-        elif labels or mnemonics.names_facies(column.name) or (whole_numbers and _is_unknown(column)):
+        elif chosen and not code_table(column.values):
+            raise InputError(
+                f"{sheet.source}: {column.name} cannot be facies, which are up to {MAX_FACIES} whole numbers."
+            )
+        elif chosen or labels or mnemonics.names_facies(column.name) or (whole_numbers and _is_unknown(column)):
             columns.append(replace(raw, facies=code_table(column.values, labels)))
         else:
             columns.append(raw)
@@ -57,37 +64,41 @@ def code_table(values: Array, labels: Column | None = None) -> FaciesTable:
 
 def _coded(column: Column) -> Column:
     """Words as codes in alphabetical order, whatever their letter case."""
-    words, first, place = np.unique(np.char.lower(column.values), return_index=True, return_inverse=True)
+    words, first, place = np.unique(
+        np.char.lower(np.char.rstrip(column.values, ".")), return_index=True, return_inverse=True
+    )
     blank = int(words[0] == "")
     if not 0 < len(words) - blank <= MAX_FACIES:
         return column
-    names = dict(enumerate(column.values[first[blank:]].tolist()))
+    names = dict(enumerate(name.rstrip(".") for name in column.values[first[blank:]].tolist()))
     return Column(column.name, np.where(place < blank, np.nan, place - blank), "", facies_table(names, names))
 
 
-def standard(columns: list[Column], source: str, context: Context) -> list[tuple[Column, str]]:
+def standard(columns: list[Column], sheet: Sheet, context: Context) -> list[tuple[Column, str]]:
     """Each column with its kind, and in that kind's unit; a column of no known kind stays as it is."""
-    exact = [mnemonics.family(column.name) for column in columns]
+    exact = [sheet.families.get(column.name, mnemonics.family(column.name)) for column in columns]
     results, guessed = [], []
     for column, kind in zip(columns, exact, strict=True):
         likely = mnemonics.likely_family(column.name)
         if kind is None and (likely not in exact or is_predicted(column.name)):
             kind = likely
-        if column.facies or kind is None:
+        if column.facies or not kind:
             results.append((column, "FACIES" if column.facies and not column.name.lower().startswith("zone") else ""))
             continue
         twin = next((other for other, name in zip(columns, exact, strict=True) if name == _TWINS.get(kind, "")), None)
         stated = column.unit or (twin and mnemonics.unit_of(_TWINS[kind], twin.unit, twin.values)) or ""
         unit, internal = mnemonics.unit_of(kind, stated, column.values), mnemonics.FAMILIES[kind].unit
         if unit is None:
-            context.warn(f"{source}: {column.name} is in '{column.unit}', not a unit of {kind}, and is kept as it is.")
+            context.warn(
+                f"{sheet.source}: {column.name} is in '{column.unit}', not a unit of {kind}, and is kept as it is."
+            )
             results.append((column, ""))
             continue
         if unit != (units.recognise(column.unit, like=internal) or internal):
             guessed.append(f"{column.name} as {unit}")
         results.append((replace(column, values=units.convert(column.values, unit, internal), unit=internal), kind))
     if guessed:
-        context.warn(f"{source}: judging by their values, these are read: {', '.join(guessed)}.")
+        context.warn(f"{sheet.source}: judging by their values, these are read: {', '.join(guessed)}.")
     return results
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from ...core import InputError
 from ..tables import Sheet
-from ..tables.headings import ROLES, key
 from ..tables.numbers import is_number
 from ..tables.rows import SPACE, split_rows
 from .vendor_text import spaced_sheet
@@ -25,12 +24,6 @@ def _names(text: str) -> list[str]:
 
 def is_gslib(text: str) -> bool:
     return bool(_names(text))
-
-
-def holds_points(text: str) -> bool:
-    """Whether a GSLIB file lists coordinates, and is not a grid."""
-    keys = {key(name) for name in _names(text)}
-    return bool(keys & set(ROLES["x"]) and keys & set(ROLES["y"])) or (len(keys) > 2 and "col1unknown" in keys)
 
 
 def read_gslib_points(text: str, name: str, source: str) -> Sheet:

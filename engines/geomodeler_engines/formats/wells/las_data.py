@@ -1,16 +1,14 @@
 """The rows of numbers in a LAS data section."""
 
 import re
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core import Array, Column, InputError
-from ..tables.numbers import is_missing
+from ..tables.numbers import is_missing, plain_rows
 from ..tables.rows import Row, split_rows
 
-_CHUNK_LINES = 4000
 _OVERFLOW = re.compile(r"\*+|-?1\.#\w+|[-+]?inf\w*", re.IGNORECASE)
 
 
@@ -32,7 +30,7 @@ def read_block(block: Block, names: list[str]) -> tuple[list[Column], Array, lis
         raise InputError(f"{block.source}, line {block.line}: the data section is empty.")
     content, numbers = [lines[n] for n in kept], np.add(kept, block.line)
     block = block._replace(delimiter=_delimiter(content[0], block.delimiter, len(names)))
-    if (values := _plain_rows(content, block.delimiter, len(names))) is not None:
+    if (values := plain_rows(content, block.delimiter, len(names))) is not None:
         return [Column(name, column) for name, column in zip(names, values.T, strict=True)], numbers, []
     rows = [row for line, n in zip(content, numbers, strict=True) for row in split_rows(line, block.delimiter, "", n)]
     rows = _unwrapped(rows, len(names), block.source) if block.wrapped else _mended(rows, lines, len(names), block)
@@ -43,22 +41,8 @@ def read_block(block: Block, names: list[str]) -> tuple[list[Column], Array, lis
 
 def _delimiter(line: str, stated: str, width: int) -> str:
     """The stated delimiter, unless only another one gives a value per curve."""
-    counts = {mark: len(line.split(None if mark == " " else mark)) for mark in (stated, ";", "\t", ",", " ")}
-    return next((mark for mark, count in counts.items() if count == width), stated)
-
-
-def _plain_rows(lines: list[str], delimiter: str, width: int) -> Array | None:
-    """The quick way, in chunks so that other threads get their turn; None if any row needs a closer look."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            chunks = [
-                np.loadtxt(lines[start : start + _CHUNK_LINES], float, None, delimiter.strip(" ") or None, ndmin=2)
-                for start in range(0, len(lines), _CHUNK_LINES)
-            ]
-        values = np.concatenate(chunks)
-    except ValueError:
-        return None
-    return values if values.shape == (len(lines), width) and not np.isinf(values).any() else None
+    marks = (stated, ";", "\t", ",", " ")
+    return next((mark for mark in marks for row in split_rows(line, mark, "") if len(row.cells) == width), stated)
 
 
 def _wrong_count(source: str, line: int, count: int, width: int) -> InputError:

@@ -24,7 +24,7 @@ def log_well(sheet: Sheet, context: Context) -> Well:
         rows, depths = _interval_samples(sheet, metres(sheet, top, context), metres(sheet, base, context))
     else:
         if lists_positions(sheet):
-            used += [sheet.find(role) for role in ("x", "y", "z")]
+            used += [sheet.find(role) for role in ("x", "y", "z", "tvd")]
             well, depths = _positioned(sheet, depths, context)
         if depths is None:
             context.warn(f"{sheet.source} has no column of depth, such as DEPTH or MD, so rows count as 0, 1, 2 m.")
@@ -43,7 +43,7 @@ def log_well(sheet: Sheet, context: Context) -> Well:
             predicted=is_predicted(column.name),
             description=sheet.descriptions.get(column.name, ""),
         )
-        for column, kind in standard(curves, sheet.source, context)
+        for column, kind in standard(curves, sheet, context)
     ]
     index = sheet.find("md") or sheet.find("from")
     unit = (index and units.recognise(length_unit(sheet, index), like="m")) or "m"

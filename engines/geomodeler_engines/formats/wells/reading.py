@@ -67,7 +67,7 @@ def _tops_well(sheet: Sheet, context: Context) -> Well:
     picked = ~np.isnan(depths) & (names.values != "")
     for row in np.flatnonzero(~picked):
         context.warn(f"{sheet.where(row)}: a top without a name or a depth is left out.")
-    tops = {Top(str(name), float(depth)) for name, depth in zip(names.values[picked], depths[picked], strict=True)}
+    tops = [Top(str(name), float(depth)) for name, depth in zip(names.values[picked], depths[picked], strict=True)]
     ordered = tuple(sorted(tops, key=lambda top: (top.measured_depth, top.name)))
     return Well(sheet.well, (), None, sheet.head, sheet.datum or 0.0, ordered)
 

@@ -83,9 +83,8 @@ def _angles(sheet: Sheet) -> tuple[Array, Array]:
         if degrees:  # A vertical hole has no azimuth.
             values = np.where(np.isnan(values) & (degrees[0] == 0), 0.0, values)
         if (wrong := np.flatnonzero(~((values >= low) & (values <= high)))).size:
-            raise InputError(
-                f"{sheet.where(wrong[0])}: {column.name} is {values[wrong[0]]:g}. Give {low} to {high} degrees."
-            )
+            found = "empty" if np.isnan(values[wrong[0]]) else f"{values[wrong[0]]:g}"
+            raise InputError(f"{sheet.where(wrong[0])}: {column.name} is {found}. Give {low} to {high} degrees.")
         degrees.append(values)
     return degrees[0], degrees[1]
 

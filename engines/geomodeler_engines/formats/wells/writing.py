@@ -77,8 +77,10 @@ def log_table(well: Well) -> Table:
     for log in (part for log in well.logs for part in _parts(log)):
         columns.append(Column(log.name, log.at(depths), log.unit, log.facies))
     if well.path:
-        xyz = well.path.positions(depths).T
-        columns += [Column(name, values, "m") for name, values in zip(("X", "Y", "TVDSS"), xyz, strict=True)]
+        east, north, down = well.path.positions(depths).T
+        position = {"X": east, "Y": north, "TVD": down + well.datum, "TVDSS": down}
+        columns = [column for column in columns if column.name.upper() not in position]
+        columns += [Column(name, values, "m") for name, values in position.items()]
     names = unique_names(column.name for column in columns)
     return Table(well.name, tuple(replace(column, name=name) for column, name in zip(columns, names, strict=True)))
 
@@ -144,7 +146,7 @@ def _write_las(well: Well, path: Path) -> None:
         raise InputError(f"{well.name} has no logs and no survey to write as LAS.")
     table = log_table(well) if well.logs else survey_table([well])
     if well.logs and well.path and well.trajectory is None:
-        table = replace(table, columns=table.columns[:-3])
+        table = replace(table, columns=table.columns[:-4])
     values: Array = np.nan_to_num(np.column_stack([column.values for column in table.columns]), nan=NULL)
     row, step = " ".join(["%13.11g"] * values.shape[1]) + "\n", max(1, _CHUNK_CELLS // values.shape[1])
     with atomic_file(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as stream:

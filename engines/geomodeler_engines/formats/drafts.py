@@ -1,0 +1,192 @@
+"""A draft: part of a file as it would be imported, with the user's corrections."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from ..core import Column, Context, HardData, InputError, Item, Items, Property, Well, explain
+from ..core.context import Caution, News
+from ..core.well import well_key
+from .grid_values import MissingDimensions, as_continuous, as_facies
+from .importing import NO_ANSWERS, Answers, open_file, sheet_items
+from .tables import Sheet
+from .tables.headings import ROLES
+from .tables.writing import format_numbers
+from .wells.sheets import classify
+
+SKIP, VALUES, FACIES = "skip", "values", "FACIES"
+ROLES_BY_KIND = {
+    "logs": ("md", "from", "to", "well", "x", "y", "z", "elevation", "tvd"),
+    "survey": ("md", "inclination", "azimuth", "x", "y", "z", "elevation", "tvd", "dx", "dy", "well"),
+    "tops": ("surface", "md", "from", "well"),
+    "heads": ("well", "x", "y", "datum"),
+    "points": ("x", "y", "z", "elevation", "md", "i", "j", "k", "well"),
+    "table": (),
+}
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """Empty means as understood. ``uses`` gives a column or a property a role, a kind of log, SKIP, VALUES or FACIES."""
+
+    answers: Answers = NO_ANSWERS
+    kind: str = ""
+    name: str = ""
+    head: tuple[float, float] | None = None
+    datum: float | None = None
+    nulls: tuple[float, ...] | None = None
+    uses: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """``found`` is the ``part``-th sheet of the file or all its items, and None if the file could not be read.
+
+    ``sheet`` and ``items`` are the outcome with the corrections, ``notes`` what to tell the user about it, and
+    ``problem`` why there is none.
+    """
+
+    path: Path
+    part: int = 0
+    found: Sheet | Items | None = None
+    corrections: Corrections = field(default_factory=Corrections)
+    reading_notes: tuple[str, ...] = ()
+    needs_cells: bool = False
+    sheet: Sheet | None = None
+    items: Items = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    problem: str = ""
+
+    @property
+    def label(self) -> str:
+        part = self.found.name if isinstance(self.found, Sheet) else self.path.stem
+        return self.path.name if part == self.path.stem else f"{self.path.name}: {part}"
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(column.heading for column in self.found.columns) if isinstance(self.found, Sheet) else ()
+
+
+def draft_file(path: Path, context: Context, corrections: Corrections | None = None) -> list[Draft]:
+    """The parts of a file. One that cannot be read gives a draft that says why."""
+    blank = Draft(path, corrections=corrections or Corrections())
+    notes: list[str] = []
+    try:
+        opened = open_file(path, _noting(context, notes), blank.corrections.answers)
+    except (InputError, OSError) as error:
+        return [replace(blank, problem=explain(error), needs_cells=isinstance(error, MissingDimensions))]
+    parts: Sequence[Sheet | Items] = opened if isinstance(opened, list) else [opened]
+    drafts = (replace(blank, part=n, found=part, reading_notes=tuple(notes)) for n, part in enumerate(parts))
+    return [_built(draft, context) for draft in drafts]
+
+
+def correct(draft: Draft, corrections: Corrections, context: Context) -> Draft:
+    """The draft with other corrections. The file is read again only if the answers differ."""
+    if draft.found is not None and corrections.answers == draft.corrections.answers:
+        return _built(replace(draft, corrections=corrections), context)
+    parts = draft_file(draft.path, context, corrections)
+    return replace(parts[min(draft.part, len(parts) - 1)], needs_cells=draft.needs_cells or parts[0].needs_cells)
+
+
+def _noting(context: Context, notes: list[str]) -> Context:
+    def hear(news: News) -> None:
+        if isinstance(news, Caution):
+            notes.append(news.message)
+
+    return replace(context, listener=hear)
+
+
+def _built(draft: Draft, context: Context) -> Draft:
+    notes, sheet = list(draft.reading_notes), None
+    try:
+        if isinstance(draft.found, Sheet):
+            sheet = _corrected_sheet(draft.found, draft.corrections)
+            items = sheet_items(sheet, _noting(context, notes))
+        else:
+            items = _corrected_items(draft.found or {}, draft.corrections)
+    except InputError as error:
+        return replace(draft, sheet=sheet, items={}, notes=tuple(notes), problem=str(error))
+    return replace(draft, sheet=sheet, items=items, notes=tuple(notes), problem="")
+
+
+def _corrected_sheet(sheet: Sheet, wanted: Corrections) -> Sheet:
+    columns = [column for column in sheet.columns if wanted.uses.get(column.name) != SKIP]
+    columns = [_as_names(c) if wanted.uses.get(c.name) in ("well", "surface") else c for c in columns]
+    if not columns:
+        raise InputError(f"{sheet.source}: every column is skipped.")
+    # A column that is put to another use gives up the role that its heading gave it.
+    freed = {role: "" for role in ROLES if (held := sheet.find(role)) and wanted.uses.get(held.name, role) != role}
+    sheet = replace(
+        sheet,
+        columns=tuple(replace(column, unit=wanted.units.get(column.name, column.unit)) for column in columns),
+        roles={**sheet.roles, **freed, **{use: name for name, use in wanted.uses.items() if use in ROLES}},
+        families={name: "" if use == VALUES else use for name, use in wanted.uses.items() if use not in ROLES},
+        name=wanted.name or sheet.name,
+        well=wanted.name or sheet.well,
+        head=wanted.head or sheet.head,
+        datum=sheet.datum if wanted.datum is None else wanted.datum,
+        nulls=wanted.nulls,
+    )
+    for role, name in sheet.roles.items():
+        if (column := sheet.table.find(name)) and column.is_text and role not in ("well", "surface"):
+            raise InputError(f"{sheet.source}: {name} holds text such as '{column.values[0]}', but numbers are needed.")
+    return replace(sheet, kind=wanted.kind or (classify(sheet) if sheet.kind == "table" else sheet.kind))
+
+
+def _as_names(column: Column) -> Column:
+    return column if column.is_text else Column(column.name, np.array(format_numbers(column.values)))
+
+
+def _corrected_items(items: Items, wanted: Corrections) -> Items:
+    corrected: Items = {}
+    for label, item in items.items():
+        use = wanted.uses.get(label)
+        if use != SKIP and isinstance(item, Property):
+            item = as_facies(item) if use == FACIES else as_continuous(item) if use == VALUES else item
+            item = replace(item, unit=wanted.units.get(label, item.unit))
+        if use != SKIP:
+            corrected[wanted.name if wanted.name and len(items) == 1 else label] = item
+    return corrected
+
+
+def use_of(draft: Draft, name: str) -> str:
+    """What a column or a property is taken for."""
+    if name in draft.corrections.uses:
+        return draft.corrections.uses[name]
+    if sheet := draft.sheet:
+        for role in ROLES_BY_KIND[sheet.kind]:
+            if (column := sheet.find(role)) and column.name == name:
+                return role
+        if sheet.kind in ("survey", "tops", "heads"):
+            return SKIP
+    return next(filter(None, (_use_in(item, name) for item in draft.items.values())), VALUES if draft.problem else SKIP)
+
+
+def _use_in(item: Item, name: str) -> str:
+    if isinstance(item, Well):
+        log = next((part for log in item.logs for part in log.split() if part.name == name), None)
+        return "" if log is None else FACIES if log.facies else log.kind or VALUES
+    if isinstance(item, HardData):
+        column = item.table.find(name)
+        return "" if column is None else FACIES if column.facies else VALUES
+    return VALUES
+
+
+def disagreements(wells: Sequence[Well]) -> list[str]:
+    """A sentence for each well whose parts state different heads or datums."""
+    parts: dict[str, list[Well]] = {}
+    for well in wells:
+        parts.setdefault(well_key(well.name), []).append(well)
+    sentences = []
+    for group in parts.values():
+        heads, datums = {well.head for well in group if well.head}, [well.datum for well in group if well.datum]
+        if (gap := max((np.hypot(*np.subtract(a, b)) for a, b in combinations(heads, 2)), default=0)) > 1:
+            sentences.append(f"{group[0].name} has heads {gap:,.0f} m apart. A survey's is used, or else the last.")
+        if datums and np.ptp(datums) > 0.05:
+            span = f"{min(datums):g} to {max(datums):g} m"
+            sentences.append(f"{group[0].name} has datums from {span}. A survey's is used, or else the last.")
+    return sentences

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from geomodeler_engines.core import Context, Well
+from geomodeler_engines.formats.drafts import Corrections, correct, disagreements, draft_file, use_of
+from geomodeler_engines.formats.importing import Answers, find_files
+
+
+@pytest.fixture
+def draft(tmp_path):
+    def of(text, name="a.csv"):
+        (tmp_path / name).write_text(text)
+        return draft_file(tmp_path / name, Context())[0]
+
+    return of
+
+
+def test_unknown_headings_become_logs_once_the_user_names_them(draft):
+    first = draft("Teufe;Dichte;Gestein;Nr\n1000;2550;1;7\n1001;-1;2;8\n")
+    assert first.sheet.kind == "table"
+    uses = {"Teufe": "md", "Dichte": "RHOB", "Gestein": "FACIES", "Nr": "skip"}
+    wanted = Corrections(name="B 7", nulls=(-1,), uses=uses, units={"Teufe": "ft"}, head=(5, 6), datum=30)
+    (well,) = correct(first, wanted, Context()).items.values()
+    assert (well.name, well.head, well.datum, len(well.logs)) == ("B 7", (5, 6), 30, 2)
+    assert well.log("RHOB").measured_depth[0] == pytest.approx(304.8)
+    np.testing.assert_allclose(well.log("RHOB").values, [2.55, np.nan])
+    assert [facies.code for facies in well.log("FACIES").facies] == [1, 2]
+
+
+def test_draft_says_what_each_column_is_taken_for(draft):
+    logs = draft("DEPT [m],ZDEN,Lith,Other\n1,2.5,Sand,3\n")
+    assert [use_of(logs, name) for name in ("DEPT", "ZDEN", "Lith", "Other")] == ["md", "RHOB", "FACIES", "values"]
+
+
+def test_naming_the_decimal_mark_settles_a_doubtful_file(draft):
+    doubtful = draft("MD [m]\tk\n10\t1,250\n20\t3\n")
+    assert "thousands separator" in doubtful.problem
+    (well,) = correct(doubtful, Corrections(Answers(decimal=",")), Context()).items.values()
+    assert well.log("k").values.tolist() == [1.25, 3]
+
+
+def test_parts_of_a_well_that_disagree_are_named():
+    parts = [Well("A-1", head=(0, 0), datum=30), Well("a_1", head=(30, 40), datum=25), Well("B", head=(9, 9))]
+    assert [sentence.split(". ")[0] for sentence in disagreements(parts)] == [
+        "A-1 has heads 50 m apart",
+        "A-1 has datums from 25 to 30 m",
+    ]
+
+
+def test_folder_is_searched_without_hidden_files(tmp_path):
+    for name in ("logs/a.las", ".git/x", "~$open.xlsx", "b.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [path.name for path in find_files([tmp_path])] == ["b.csv", "a.las"]
