@@ -1,0 +1,1 @@
+"""Minimum miscibility pressure: correlations, an equation of state and learned models."""

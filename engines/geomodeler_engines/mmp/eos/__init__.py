@@ -1,0 +1,1 @@
+"""Peng-Robinson phase behaviour and the multiple-mixing-cell method."""

@@ -1,0 +1,70 @@
+"""Saturation pressures, by Michelsen's stability test."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from .peng_robinson import Components, Conditions, Vector, log_fugacity
+
+HIGHEST_PRESSURE = 150.0  # MPa
+LOWEST_PRESSURE = 0.1
+
+
+class Saturation(NamedTuple):
+    """The highest pressure (MPa) with two phases: 0 if there is none, inf if it never ends."""
+
+    pressure: float
+    is_bubble_point: bool
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _splits_off(conditions: Conditions, feed: Vector, direction: float, trial: Vector) -> bool:
+    """Whether a lighter (`direction` 1) or heavier (-1) phase, left in `trial`, would form."""
+    n = feed.size
+    target, log_phi, pull, moles = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    log_fugacity(conditions, feed, target, pull)
+    total = 0.0
+    for i in range(n):
+        moles[i] = feed[i] * np.exp(direction * conditions.wilson[i])
+        total += moles[i]
+    for _ in range(1000):
+        for i in range(n):
+            trial[i] = moles[i] / total
+        log_fugacity(conditions, trial, log_phi, pull)
+        total = change = distance = 0.0
+        for i in range(n):
+            updated = feed[i] * np.exp(target[i] - log_phi[i])
+            change += abs(updated - moles[i])
+            distance += abs(trial[i] - feed[i])
+            moles[i] = updated
+            total += updated
+        if change < 1e-9 * total or distance < 1e-4:
+            break
+    return total > 1.0 + 1e-8 and distance >= 1e-4
+
+
+def saturation(components: Components, feed: Vector, temperature: float) -> Saturation:
+    """The upper saturation pressure of `feed` (mole fractions) at `temperature` (K)."""
+    unit, trial = components.at(1.0, temperature), np.empty(feed.size)
+
+    def new_phase(pressure: float) -> Vector | None:
+        conditions = unit.compressed(pressure)
+        splits = any(_splits_off(conditions, feed, way, trial) for way in (1.0, -1.0))
+        return trial.copy() if splits else None
+
+    low = high = HIGHEST_PRESSURE
+    while (incipient := new_phase(low)) is None:
+        if low < LOWEST_PRESSURE:
+            return Saturation(0.0, True)
+        low, high = low / 1.25, low
+    if low == high:
+        return Saturation(np.inf, False)
+    while high - low > 2e-5 * high:
+        middle = 0.5 * (low + high)
+        if (found := new_phase(middle)) is None:
+            high = middle
+        else:
+            low, incipient = middle, found
+    lighter = (incipient - feed) @ components.critical_temperature < 0
+    return Saturation(0.5 * (low + high), bool(lighter))

@@ -1,0 +1,1 @@
+"""Boosted trees that learn the MMP from measurements, tuned by a particle swarm."""
