@@ -100,8 +100,8 @@ def format_rows(rows: Array, pattern: str) -> Iterator[bytes]:
         yield ((line * len(part)) % tuple(part.ravel().tolist())).encode()
 
 
-def format_values(values: Array, decimals: bool = False) -> Iterator[bytes]:
-    """Finite values in short lines, with ``count*value`` where they repeat much.
+def format_values(values: Array, decimals: bool = False) -> Iterator[tuple[float, bytes]]:
+    """The share done and the next lines of finite values, with ``count*value`` where they repeat much.
 
     They get seven significant digits or, with ``decimals``, four places after the point.
     """
@@ -111,9 +111,12 @@ def format_values(values: Array, decimals: bool = False) -> Iterator[bytes]:
         part = flat[start : start + _CHUNK_VALUES]
         firsts = np.flatnonzero(np.r_[True, part[1:] != part[:-1]])
         if len(firsts) * 6 < len(part):
-            yield _lines(np.column_stack([np.diff(firsts, append=len(part)), part[firsts]]), f"%d*{pattern}")
+            lines = _lines(np.column_stack([np.diff(firsts, append=len(part)), part[firsts]]), f"%d*{pattern}")
+        elif decimals and np.abs(part).max() < 99_999_999:
+            lines = _fixed_point(part)
         else:
-            yield _fixed_point(part) if decimals and np.abs(part).max() < 99_999_999 else _lines(part, pattern)
+            lines = _lines(part, pattern)
+        yield start / len(flat), lines
 
 
 def _lines(values: Array, pattern: str) -> bytes:

@@ -1,23 +1,115 @@
 """Corner-point grids with their properties, to and from the files of simulators and modelling packages."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...core import Grid, Property
+from ...core import BoxGrid, Context, Grid, InputError, Item, Property, format_shape
+from ...core.corner_point import CornerPointGrid
+from ...core.units import UnitSystem
 from ..atomic import atomic_file
+from ..text import decode
+from . import egrid, upward
+from .contents import GEOMETRY
+from .frame import localise
+from .grdecl import GrdeclReader
+from .grdecl_writer import write_arrays, write_geometry
+from .keywords import checked, keyword_arrays
 from .npy import write_ensemble, write_npy
+from .roff import write_roff
 
 __all__ = ["is_grid", "read_grid", "write_ensemble", "write_properties"]
 
-
-def is_grid(path):
-    return False
-
-
-def read_grid(path, context, cells=None):
-    raise NotImplementedError
+WRITTEN = (".grdecl", ".egrid", ".roff", ".gslib", ".sgems", ".vtk", ".vti", ".vtu", ".npy")
+_BINARY = (".egrid", ".fegrid")
+_GRID_KEYWORD = re.compile(r"^\s*(SPECGRID|DIMENS|COORD|ZCORN|RUNSPEC|MAPAXES|NOECHO)\s*(--.*)?$", re.MULTILINE)
+_PROPERTY_KEYWORD = re.compile(r"\A(\s|--.*)*+(INCLUDE|ACTNUM|PORO|PERM[XYZ]|NTG|[A-Z]+NUM)\s")
 
 
-def write_properties(grid: Grid, properties: Sequence[Property], path: Path) -> None:
+def is_grid(path: Path) -> bool:
+    """Whether the file is an EGRID or holds Eclipse grid keywords."""
+    if path.suffix.lower() in (*_BINARY, ".grdecl"):
+        return True
+    with path.open("rb") as stream:
+        try:
+            head = decode(stream.read(1 << 14), path.name)
+        except InputError:
+            return False
+    return bool(_GRID_KEYWORD.search(head) or (path.suffix.lower() == ".inc" and _PROPERTY_KEYWORD.match(head)))
+
+
+def read_grid(
+    path: Path,
+    context: Context,
+    *,
+    cells: tuple[int, int, int] | None = None,
+    unit: str | None = None,
+    grid: Grid | None = None,
+) -> dict[str, Item]:
+    """The grid, then its properties by keyword.
+
+    ``cells`` ``(nx, ny, nz)`` and the length ``unit`` serve a file that does not state them. A file of properties
+    alone is read onto ``grid``, or else onto unit cells, and gives no grid of its own.
+    """
+    if path.suffix.lower() in _BINARY:
+        contents = egrid.read_egrid(path, context)
+    else:
+        shape = cells[::-1] if cells else grid.shape if grid else None
+        contents = GrdeclReader(path, context, shape).contents
+    if contents.shape is None or not contents.arrays:
+        raise InputError(f"{path.name} holds no grid and no properties. It needs SPECGRID, COORD and ZCORN.")
+    if not contents.has_geometry:
+        if grid is not None and grid.shape != contents.shape:
+            raise InputError(f"{path.name} has {format_shape(contents.shape)} cells, unlike the chosen grid.")
+        if not (items := contents.items(path.stem, context, grid or BoxGrid(contents.shape))):
+            raise InputError(
+                f"{path.name} holds only ACTNUM. Import the file that has COORD and ZCORN and includes it."
+            )
+        return items
+    if not contents.frame.grid_unit:
+        contents.frame.grid_unit = unit or contents.frame.map_unit or "m"
+        if not unit:
+            context.warn(f"{path.name} has no GRIDUNIT, so its lengths are taken as {contents.frame.grid_unit}.")
+    return contents.items(path.stem, context)
+
+
+def write_properties(
+    grid: Grid, properties: Sequence[Property], path: Path, units: UnitSystem = "metric", context: Context | None = None
+) -> None:
+    """Save a grid with its properties in the format that the extension names.
+
+    GRDECL, EGRID and ROFF take feet for field ``units``, and refuse values that no simulator should be given.
+    """
+    context, suffix = context or Context(), path.suffix.lower()
+    if suffix not in WRITTEN:
+        raise InputError(f"{path.name}: a grid or a property is saved as {', '.join(WRITTEN)}.")
+    if (suffix == ".npy" and len(properties) != 1) or (suffix in (".gslib", ".sgems") and not properties):
+        raise InputError(f"{path.name}: this format holds a property's values and no geometry. Choose one property.")
     with atomic_file(path) as partial:
-        write_npy(properties[0], partial)
+        if suffix == ".npy":
+            write_npy(properties[0], partial)
+        elif suffix in (".gslib", ".sgems"):
+            upward.write_gslib(grid, properties, partial, context)
+        elif suffix.startswith(".vt"):
+            upward.write_vtk(grid, properties, partial)
+        else:
+            _write_corner_point(CornerPointGrid.of(grid), properties, partial, egrid.init_beside(path), units, context)
+
+
+def _write_corner_point(
+    grid: CornerPointGrid, properties: Sequence[Property], path: Path, init: Path, units: UnitSystem, context: Context
+) -> None:
+    local, suffix = localise(grid, units), path.suffix.lower()
+    if suffix == ".roff":
+        write_roff(grid, local, [checked(each) for each in properties], path)
+        return
+    arrays = keyword_arrays(properties, reserved=GEOMETRY)
+    if suffix == ".grdecl":
+        with path.open("wb") as stream:
+            write_geometry(stream, grid, local, context.part(0, 0.6))
+            write_arrays(stream, arrays, context.part(0.6, 1))
+        return
+    egrid.write_egrid(grid, local, path)
+    if arrays:
+        with atomic_file(init) as partial:
+            egrid.write_init(grid, local.unit, arrays, partial)

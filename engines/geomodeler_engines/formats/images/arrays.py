@@ -38,7 +38,7 @@ def read_vtk(path: Path) -> Raster:
     data = image.GetPointData() if at_points else image.GetCellData()
     nx, ny, nz = (max(1, n - (not at_points)) for n in image.GetDimensions())
     first, corner = np.array(image.GetExtent()[::2]) - 0.5 * at_points, [0.0, 0.0, 0.0]
-    image.TransformContinuousIndexToPhysicalPoint(*(first + (0, 0, nz)), corner)
+    image.TransformContinuousIndexToPhysicalPoint(first[0], first[1], first[2] + nz, corner)
     turn = image.GetDirectionMatrix()
     rotation = float(np.degrees(np.arctan2(turn.GetElement(1, 0), turn.GetElement(0, 0))))
     grid = BoxGrid((nz, ny, nx), image.GetSpacing(), (corner[0], corner[1], 0 - corner[2]), rotation)

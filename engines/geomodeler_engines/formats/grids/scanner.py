@@ -1,0 +1,187 @@
+"""The syntax of Eclipse text: keywords, comments, records that end with a slash, repeat counts and INCLUDE."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ...core import Array, Context, InputError, require_memory
+from ..number_text import Text, parse_numbers
+from ..text import read_text
+
+_COMMENT = re.compile(r"--.*")
+_SPACE = re.compile(r"(?:[\s\x1a]+|--.*)*+")
+_WORD = re.compile(r"""'[^'\n]*'|"[^"\n]*"|/|(?:(?!--)[^\s/'"])+|\S""")
+_KEYWORD_LINE = re.compile(r"^[ \t]*[A-Za-z][\w+.$-]*[ \t]*(--.*)?$", re.MULTILINE)
+_KEYWORD = re.compile(r"[^\W\d][\w+.$-]*")
+_NOT_A_NUMBER = {"NAN", "INF"}
+_PIECE = 500_000
+
+
+@dataclass
+class Scanner:
+    """Walks through one file. ``keyword`` is the one being read, and ``start`` its position."""
+
+    path: Path
+    context: Context
+    parents: tuple[Path, ...] = ()
+    keyword: str = ""
+    start: int = 0
+    position: int = 0
+    text: Text = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text = Text(self.path.name, read_text(self.path))
+
+    def fault(self, what: str) -> InputError:
+        return InputError(f"{self.text.where(self.start)}: {self.keyword} {what}")
+
+    def keywords(self) -> Iterator["Scanner"]:
+        """Stop at each keyword, in this file and in those it includes. The caller reads or skips the data."""
+        while word := self._next_word():
+            if word == "/":
+                self._skip_line()
+                continue
+            self.keyword, self.start = word.upper(), self.position - len(word)
+            if not _KEYWORD.fullmatch(word):
+                raise InputError(
+                    f"{self.text.where(self.start)}: '{word[:30]}' stands where a keyword should. "
+                    "Look for a stray slash above it, or start a comment with --."
+                )
+            if self.keyword == "INCLUDE":
+                yield from self._included().keywords()
+            else:
+                yield self
+
+    def numbers_follow(self) -> bool:
+        word = self._peek()
+        return bool(word) and (word[0] in "0123456789+-." or word.upper() in _NOT_A_NUMBER)
+
+    def record(self) -> list[str]:
+        """The items up to the next slash, unquoted, with an empty string for each default."""
+        items: list[str] = []
+        while (word := self._next_word()) != "/":
+            if not word or len(items) > 1000:
+                raise self.fault("has no closing slash. The file may be cut short.")
+            repeat = re.fullmatch(r"(\d{1,3})\*(.*)", word)
+            items += [repeat[2]] * int(repeat[1]) if repeat else [word.strip("'\"").strip()]
+        self._skip_line()
+        return items
+
+    def records(self) -> Iterator[list[str]]:
+        """Records up to the empty one that ends the keyword."""
+        while record := self.record():
+            yield record
+
+    def number(self, items: list[str], index: int, default: float | None = None) -> float:
+        item = items[index] if index < len(items) else ""
+        if not item and default is not None:
+            return default
+        if (values := parse_numbers(item)) is None or len(values) != 1 or not np.isfinite(values[0]):
+            raise self.fault(f"needs a number as item {index + 1}, not '{item}'.")
+        return float(values[0])
+
+    def array(self) -> Array:
+        """The numbers up to the next slash, with ``count*value`` written out and NaN for ``count*``."""
+        parts = []
+        for start, chunk in self.text.chunks(self.position, size=2000):
+            self.context.progress(start / len(self.text.content), f"Reading {self.keyword}")
+            if "--" in chunk:
+                chunk = _COMMENT.sub(lambda comment: " " * len(comment[0]), chunk)
+            chunk, slash, _ = chunk.partition("/")
+            parts.append(self._values(start, chunk))
+            if slash:
+                self.position = start + len(chunk)
+                self._skip_line()
+                return np.concatenate(parts)
+        count = sum(map(len, parts))
+        raise self.fault(f"ends after {count:,} values with no closing slash. The file seems to be cut short.")
+
+    def skip(self, until: str = "") -> None:
+        """Pass over data that are not wanted, to the next line that holds a keyword alone (or the given one)."""
+        self._skip_line()
+        for start, chunk in self.text.chunks(self.position, size=2000):
+            self.context.check()
+            for line in _KEYWORD_LINE.finditer(chunk):
+                if line[0].strip().upper().startswith(until):
+                    self.position = start + line.start()
+                    return
+        self.position = len(self.text.content)
+
+    def skip_title(self) -> None:
+        self._next_word()
+        self._skip_line()
+
+    def _values(self, start: int, chunk: str) -> Array:
+        plain = chunk.replace("*", " ")
+        if (values := parse_numbers(plain)) is None:
+            if line := _KEYWORD_LINE.search(chunk):
+                raise self.fault(f"has no closing slash before {line[0].strip()}. Add one.")
+            values = self.text.parse(start, plain, self.keyword)
+        return self._repeated(chunk, values) if "*" in chunk else values
+
+    def _repeated(self, chunk: str, values: Array) -> Array:
+        """``values`` holds counts and values alike; a count is a word that a star follows."""
+        characters = np.frombuffer(f" {' '.join(chunk.split())} ".encode(), np.uint8)
+        star = characters == ord("*")
+        in_word = ~star & (characters != ord(" "))
+        stars, word_ends = np.flatnonzero(star), np.flatnonzero(in_word[:-1] & ~in_word[1:])
+        counted = np.searchsorted(word_ends, stars - 1)
+        has_value = in_word[stars + 1]
+        valid = in_word[stars - 1].all() and len(word_ends) == len(values)
+        if not (valid and (values[counted] % 1 == 0).all() and (values[counted] >= 1).all()) or (
+            np.isin(counted[has_value] + 1, counted).any()
+        ):
+            raise self.fault("has a star without a whole, positive count before it. Write repeats like 20*0.25.")
+        if (total := values[counted].sum()) > _PIECE:
+            require_memory((int(total),), 32, f"{self.text.where(self.start)}: {self.keyword}")
+        repeats = np.ones(len(values), np.int64)
+        repeats[counted] = 0
+        repeats[counted + has_value] = values[counted]
+        values[counted] = np.nan
+        return np.repeat(values, repeats)
+
+    def _included(self) -> "Scanner":
+        self._peek()
+        bare = re.compile(r"""[^\s'"]+""").match(self.text.content, self.position)
+        if bare and "/" in bare[0].rstrip("/"):
+            name, self.position = bare[0].rstrip("/"), bare.start() + len(bare[0].rstrip("/"))
+            self.record()
+        else:
+            name = next(iter(self.record()), "")
+        lineage = (*self.parents, self.path.resolve())
+        # A simulator counts from the main file's folder; other tools count from the including file's.
+        places = [_existing(file.parent, name.replace("\\", "/")) for file in (lineage[0], self.path)]
+        if (found := places[0] or places[1]) is None:
+            raise self.fault(f"names '{name}', which is not in {lineage[0].parent}. Copy it there.")
+        if found.resolve() in lineage:
+            raise self.fault(f"names '{name}', which would include itself.")
+        return Scanner(found, self.context, lineage)
+
+    def _peek(self) -> str:
+        space = _SPACE.match(self.text.content, self.position)
+        self.position = space.end() if space else self.position
+        word = _WORD.match(self.text.content, self.position)
+        return word[0] if word else ""
+
+    def _next_word(self) -> str:
+        word = self._peek()
+        self.position += len(word)
+        return word
+
+    def _skip_line(self) -> None:
+        """Whatever follows a slash on its line is a comment."""
+        end = self.text.content.find("\n", self.position)
+        self.position = len(self.text.content) if end < 0 else end
+
+
+def _existing(folder: Path, name: str) -> Path | None:
+    """Decks written on Windows do not mind letter case."""
+    for part in Path(name).parts:
+        if (folder / part).exists() or not folder.is_dir():
+            folder /= part
+        else:
+            folder = next((each for each in folder.iterdir() if each.name.casefold() == part.casefold()), folder / part)
+    return folder if folder.is_file() else None
