@@ -7,7 +7,7 @@ import numpy as np
 from ..core import Array
 
 SHADES = 256
-QUANTILE_CLASSES = 6
+BAND_EDGES = (0.02, 1 / 6, 1 / 3, 1 / 2, 2 / 3, 5 / 6, 0.98)  # quantiles; the tails are the first to be lost
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def continuous_palette(known: Array) -> Palette:
     values = np.interp(np.linspace(position[0], position[-1], SHADES), position, distinct)
     weights = np.bincount(_nearest(values, sample), minlength=SHADES) / sample.size
     rank = np.cumsum(weights) - weights / 2
-    bands = (rank * QUANTILE_CLASSES).astype(int).clip(max=QUANTILE_CLASSES - 1)
-    classes = np.searchsorted(np.unique(bands[weights > 0]), bands).astype(np.uint8)
+    bands = np.searchsorted(BAND_EDGES, rank)
+    classes = np.searchsorted(np.unique(bands[weights > 0])[:-1], bands).astype(np.uint8)
     shade = np.arange(SHADES)
     unlike = np.abs(shade[:, None] - shade).astype(np.uint8)
     sill = float(weights @ unlike @ weights)

@@ -1,6 +1,6 @@
 """The stages of a simulation, sized from the image's own scales."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -19,10 +19,14 @@ PATCH_CELLS = {1: 60, 2: 900, 3: 3000}
 MULTIGRID_CELLS = {1: 11, 2: 121, 3: 245}
 ELONGATION = 0.3  # exponent from the image's anisotropy to the patch's
 IMAGE_SHARE = 0.4  # the longest template as a share of the image, which leaves it room to move
-OVERLAP = 0.3
-SHRINK = 0.55
+OVERLAP = 0.3  # of a patch's side, with its neighbour
+REROUTE = 1.3  # the first mending template against the patch: room to lead a body that was cut short somewhere
+SHRINK = 0.55  # each further mending template against the one before
 SMALLEST = 5
-REROUTE = 1.3
+COPY_SIDE = {2: 32, 3: 12}  # of a square or cube that counts as a verbatim copy
+BREAK = 0.9  # the longest template that breaks one up, as a share of that side
+USUAL_LENGTH = 7.0  # cells of correlation that PATCH_CELLS suits; patches grow for an image of larger bodies
+MOST_GROWTH = 1.6
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Stage:
         slack: As in ``Visits``.
         apart: As in ``Effort``.
         steers: Whether the stage also redoes sound spots to meet target proportions.
-        thins: Whether it is there to remove surplus copies of the image's oddities.
+        aim: What a MEND stage redoes: flawed seams, large verbatim copies, or repeats of the image's oddities.
     """
 
     action: int
@@ -50,7 +54,7 @@ class Stage:
     slack: float = 0.0
     apart: bool = False
     steers: bool = False
-    thins: bool = False
+    aim: Literal["seams", "copies", "oddities"] = "seams"
 
     @property
     def extent(self) -> Shape:
@@ -83,7 +87,11 @@ def automatic_template(method: Method, lengths: Array, room: Array) -> Shape:
     cells = (PATCH_CELLS if method == "patches" else MULTIGRID_CELLS)[int(spans.sum())]
     ratios = np.where(spans, lengths, 1) ** ELONGATION
     sides = ratios * (cells / ratios.prod()) ** (1 / spans.sum())
-    return _fit(sides if method == "patches" else sides // 2 * 2 + 1, room)
+    if method != "patches":
+        return _fit(sides // 2 * 2 + 1, room)
+    growth = (lengths[spans].prod() ** (1 / spans.sum()) / USUAL_LENGTH) ** 0.7
+    most = min(MOST_GROWTH, (room.prod() / 4 / cells) ** (1 / spans.sum()))
+    return _fit(sides * max(1, min(growth, most)), room)
 
 
 def automatic_levels(method: Method, template: Shape, room: Array) -> int:
@@ -118,16 +126,21 @@ def patch_step(window: Shape) -> Array:
 
 
 def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
-    """Lay patches; reroute bodies cut short with larger ones; then smooth the seams with ever smaller ones."""
-    windows = [_fit(np.array(template) * REROUTE * SHRINK**level, room) for level in range(levels)]
+    """Lay patches; reroute bodies cut short with larger ones; then smooth the seams with ever smaller ones.
+
+    The first size that is well inside a copy also breaks copies up, and the last thins out repeated oddities.
+    """
+    windows = list(dict.fromkeys(_fit(np.array(template) * REROUTE * SHRINK**level, room) for level in range(levels)))
+    side = COPY_SIDE[3 if min(template) > 1 else 2]
+    breaker = next((each for each in windows[1:] if max(each) <= BREAK * side), None)
     stages = [Stage(LAY, template, _core(template, 0.4), apart=True)]
     for level, window in enumerate(windows):
-        core = _core(window, 0.5)
-        if level == 0:
-            stages.append(Stage(MEND, window, core, rounds=12, share=0.4, floor=30, slack=1.0, apart=True, steers=True))
-        elif window != windows[level - 1]:
-            stages.append(Stage(MEND, window, core, rounds=2, floor=5, apart=level == 1, steers=level == 1))
-    return [*stages, Stage(MEND, window, core, rounds=3, floor=32, apart=True, thins=True)]
+        seams = Stage(MEND, window, _core(window, 0.5), rounds=2, floor=5, apart=level < 2, steers=level < 2)
+        stages.append(seams if level else replace(seams, rounds=12, share=0.4, floor=30, slack=1.0))
+        afresh = replace(seams, apart=True, steers=False)
+        if window == breaker:
+            stages.append(replace(afresh, rounds=5, floor=100, aim="copies"))
+    return [*stages, replace(afresh, rounds=3, floor=32, aim="oddities")]
 
 
 def _spacing(template: Shape, level: int, room: Array) -> Shape:

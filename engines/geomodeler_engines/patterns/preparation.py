@@ -18,6 +18,7 @@ from ..core import (
 )
 from . import setting_up
 from .atlas import Atlas, Picture, make_atlas, sort_into_poses
+from .copies import fingerprint
 from .declarations import PatternInputs, PatternSettings
 from .library import Training, build_levels
 from .palette import Palette
@@ -33,7 +34,7 @@ from .plan import (
 )
 from .simulation import Job, simulate
 
-BYTES_PER_CELL = 40
+BYTES_PER_CELL = 60
 MAX_TEMPLATE_CELLS = 100_000
 FEW_WINDOWS = 0.1  # of the known cells
 
@@ -54,7 +55,7 @@ class Prepared:
         values = self.job.atlas.values[simulate(self.job, rng, context)]
         cells = tuple(self.data.cells.T)
         if self.facies:
-            possible = np.isin(self.data.values, self.palette.values)
+            possible = _can_be_met(self.data, self.palette)
             if missed := np.count_nonzero(possible & (values[cells] != self.data.values)):
                 context.warn(
                     f"Realization {number}: no pattern met {missed} hard data, so they are set in their cells."
@@ -74,21 +75,40 @@ def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) 
     for message in setting_up.disagreements(image, palette, data, targets.overall if targets.steered else None):
         context.warn(message)
     atlas, trend, poses = _pose_image(inputs, settings, domain, palette, context)
-    plan = _plan(atlas, palette, settings, domain)
-    kept = kept_maps(inputs.pattern_map)
-    plan = tuple(stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
-    plan = tuple(stage for stage in plan if not stage.thins or atlas.oddities is not None)
-    levels = build_levels(atlas, palette, plan, Training(settings.method, settings.nodes, kept), context)
-    reused = levels[0].shelves[0].key in kept
+    plan = _needed(_plan(atlas, palette, settings, domain), atlas, data)
+    training = Training(settings.method, settings.nodes, kept_maps(inputs.pattern_map))
+    levels = build_levels(atlas, palette, plan, training, context)
+    reused = levels[0].shelves[0].key in training.kept
     if inputs.pattern_map is not None and not reused:
         context.warn("The pattern map was trained on another image or with other settings, so a new one was trained.")
-    usable = np.isin(data.values, palette.values) if image.facies else np.ones(len(data.values), bool)
+    usable = _can_be_met(data, palette)
     job = Job(
-        atlas, levels, domain.active, targets, data.cells[usable], palette.encode(data.values[usable]), trend, poses
+        atlas=atlas,
+        levels=levels,
+        active=domain.active,
+        targets=targets,
+        data_cells=data.cells[usable],
+        data_shades=palette.encode(data.values[usable]),
+        trend=trend,
+        poses=poses,
+        fingerprints=fingerprint(atlas, domain.shape, context) if any(s.aim == "copies" for s in plan) else None,
     )
+    return Prepared(image, palette, domain, data, _all_facies(image, data), job, reused)
+
+
+def _can_be_met(data: Placed, palette: Palette) -> Array:
+    return np.isin(data.values, palette.values) | (not palette.categorical)
+
+
+def _all_facies(image: Property, data: Placed) -> FaciesTable:
     strangers = facies_table(np.setdiff1d(data.values, image.codes)) if image.facies else ()
-    facies = tuple(sorted((*image.facies, *strangers), key=lambda each: each.code))
-    return Prepared(image, palette, domain, data, facies, job, reused)
+    return tuple(sorted((*image.facies, *strangers), key=lambda each: each.code))
+
+
+def _needed(plan: tuple[Stage, ...], atlas: Atlas, data: Placed) -> tuple[Stage, ...]:
+    """The plan without the stages that would have nothing to do."""
+    stages = (stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
+    return tuple(stage for stage in stages if stage.aim != "oddities" or atlas.oddities is not None)
 
 
 def _pose_image(

@@ -9,14 +9,13 @@ from scipy import ndimage
 from ..core import Array, Axis, BoxGrid, Card, Chart, Context, Ensemble, Property, Series, Table
 from ..geostats.comparison import Profile, Yardstick
 from ..geostats.statistics import floats, pattern_divergence, pattern_histogram, window_keys
+from .copies import copy_window, is_varied
 from .preparation import Prepared
 
 MOST_SCORED = 20
 CELLS_SCORED = 20_000_000
 SAMPLE_CELLS = 1_000_000
 STRIDES = (1, 2, 4)
-COPY_SIDE = {2: 32, 3: 12}
-PLAIN = 0.9  # a window with more than this of one class is no evidence of copying
 
 
 class Scores(NamedTuple):
@@ -47,7 +46,7 @@ class PatternRuler:
         self.window = np.minimum(room, (4 if len(image.facies) == 2 else 3) if flat else 2).tolist()
         self.strides = [s for s in STRIDES if ((np.array(self.window) - 1) * s < room).all()]
         self.histograms = [pattern_histogram(self._classes(_middle(values)), self.window, s) for s in self.strides]
-        self.copy_window = np.minimum(room, COPY_SIDE[2 if flat else 3])
+        self.copy_window = copy_window(room)
         self.copy_keys = np.sort(window_keys(values, self.copy_window.tolist()), axis=None)
 
     def divergences(self, values: Array) -> list[float]:
@@ -56,15 +55,13 @@ class PatternRuler:
         own = (pattern_histogram(classes, self.window, stride) for stride in self.strides)
         return [pattern_divergence(*pair) for pair in zip(own, self.histograms, strict=True)]
 
-    def copied(self, values: Array) -> float:
+    def copied(self, values: Array, context: Context) -> float:
         """The share of cells that lie in a large window found unchanged in the image."""
         values, window = _middle(values), self.copy_window
         keys = window_keys(values, window.tolist())
         found = (self.copy_keys[np.searchsorted(self.copy_keys[:-1], keys)] == keys) & (keys > 0)
         centres = np.pad(found, [(side // 2, (side - 1) // 2) for side in window])
-        classes = self._classes(values)
-        for each in np.unique(classes[centres]):
-            centres &= ndimage.uniform_filter((classes == each).astype(np.float32), window) <= PLAIN
+        centres &= is_varied(self._classes(values), window, context)
         covered = ndimage.maximum_filter(centres, window, mode="constant", origin=window % 2 - 1)
         return float(covered.sum() / max(1, np.count_nonzero(~np.isnan(values))))
 
@@ -85,7 +82,7 @@ def score_card(prepared: Prepared, realizations: Ensemble[Property], context: Co
         profiles.append(yardstick.measure(member))
         divergences.append(ruler.divergences(values))
         context.check()
-        scores.append(_compare(prepared, profiles[-1], reference, divergences[-1], ruler.copied(values)))
+        scores.append(_compare(prepared, profiles[-1], reference, divergences[-1], ruler.copied(values, context)))
         met.append(np.count_nonzero(values[tuple(prepared.data.cells.T)] == prepared.data.values.astype(np.float32)))
     references = {"Training image": reference}
     if len(prepared.data.values):

@@ -39,12 +39,14 @@ class Effort(NamedTuple):
         wear: Cost of a part of the image that has been copied once more than another.
         hard: Cost of missing a hard datum.
         apart: Whether a pattern that merely continues a neighbour's piece of image is refused.
+        novel: Whether one that would leave the open cells as they are is refused.
     """
 
     members: int
     wear: float
     hard: float
     apart: bool
+    novel: bool
 
 
 class Query(NamedTuple):
@@ -298,18 +300,19 @@ def _full_costs(
         opened = _sample(template.probes, view.state, MATCHED, OPEN_PROBES)
     costs = np.empty(len(finalists))
     for place, origin in enumerate(finalists):
-        mismatch, brought, missed = 0, 0.0, 0
+        mismatch, brought, missed, changed = 0, 0.0, 0, 0
         for cell in matched:
             mismatch += unlike[seen[cell], shades[np.uint64(origin + offsets[cell])]]
         for cell in opened:
             at, group = np.uint64(origin + offsets[cell]), groups[centre + canvas_offsets[cell]]
             brought += prices[group, kinds[0, at]] + prices[group, kinds[1, at]] + effort.wear * used[at]
+            changed += shades[at] != seen[cell]
             if len(image.trend):
                 brought += TREND_COST * abs(np.int64(image.trend[at]) - np.int64(seen[len(offsets) + cell])) / 255
         for datum in range(len(query.data_offsets)):
             missed += unlike[query.data_shades[datum], shades[origin + query.data_offsets[datum]]]
         costs[place] = mismatch / image.sill / max(len(matched), 1) + brought / max(len(opened), 1)
-        costs[place] += missed * query.datum_cost
+        costs[place] += missed * query.datum_cost + (effort.novel and changed == 0)
     return costs
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..core import Array, Context, Shape
 from .atlas import Atlas
 from .canvas import EMPTY, NO_DATUM, OUTSIDE, Canvas, blank_view
+from .copies import Fingerprints, find_copies
 from .library import Level
 from .passes import MISSED, Visits, troubled_spots, visit
 from .plan import FREEZE, LAY, MEND, ONLY_DATA, patch_step
@@ -15,13 +16,14 @@ from .search import Effort
 from .targets import Targets
 from .template import CORE
 
+# Costs are in the search's unit: 1 is a pattern unrelated to its surroundings.
 WEAR = 0.05
+HARD = 0.3
 GAIN = 0.05  # price of a kind whose proportion is off by TOLERANCE
 TEXTURE_GAIN = 0.05
 STEERED_GAIN = 0.15
 TOLERANCE = 0.01
 PRIOR = 0.1  # price per unit of log odds between the image's proportions and the targets
-HARD = 0.3
 PRICE_WEIGHT = 64.0
 MEMBERS_PER_CELL = 12
 VISIT_OVERHEAD = 300  # a visit takes as long as this many more cells of template
@@ -47,6 +49,7 @@ class Job:
     data_shades: Array
     trend: Array | None = None
     poses: Array | None = None
+    fingerprints: Fingerprints | None = None
 
 
 def simulate(job: Job, rng: np.random.Generator, context: Context) -> Array:
@@ -70,7 +73,7 @@ class _Simulation:
         actions = {LAY: self._lay, MEND: self._mend, FREEZE: self._freeze}
         for number, level in enumerate(self.job.levels):
             self.context.progress(number / len(self.job.levels))
-            actions[level.stage.action](level)
+            (self._break_copies if level.stage.aim == "copies" else actions[level.stage.action])(level)
         return self.canvas.source.reshape(self.shape)[self.box]
 
     def _blank_canvas(self) -> Canvas:
@@ -137,10 +140,10 @@ class _Simulation:
     def _mend(self, level: Level) -> None:
         """Redo the most troubled spots, and always those that miss hard data."""
         stage = level.stage
-        if stage.thins:
+        if stage.aim == "oddities":
             self._flag_repeats(stage.floor)
         tile = np.maximum(1, np.array(stage.window) // 2)
-        budget = int(stage.share * self.cells / (len(level.template.cells) + VISIT_OVERHEAD)) + 1
+        budget = self._budget(level)
         for done in range(1, stage.rounds + 1):
             found = troubled_spots(self.canvas, self.job.atlas.image, tile, self.rng.integers(tile), stage.floor)
             spots, peaks, totals = found[:, found[1] > 0]
@@ -152,6 +155,26 @@ class _Simulation:
             self._visit(level, spots[worst], stage.floor, stage.slack * (1 - done / stage.rounds))
         if self.job.targets.steered and stage.steers:
             self._steer(level, budget)
+
+    def _break_copies(self, level: Level) -> None:
+        """Redo one spot in each verbatim copy from elsewhere in the image, if that leaves at most a slight flaw."""
+        canvas, stage, table = self.canvas, level.stage, self.job.fingerprints
+        assert table is not None
+        for _ in range(stage.rounds):
+            self.context.check()
+            cells = self.rng.permutation(find_copies(canvas.shades.reshape(self.shape)[self.box], table))
+            tiles = (cells + self.rng.integers(table.window)) // (table.window // 2 + 1)
+            _, first = np.unique(np.ravel_multi_index(tuple(tiles.T), np.add(self.grid, 2)), return_index=True)
+            spots = np.ravel_multi_index(tuple((cells[first] + self.margin).T), tuple(self.shape))
+            spots = spots[canvas.source[spots] >= 0][: 2 * self._budget(level)]
+            if not len(spots):
+                return
+            canvas.flaws[spots] = stage.floor
+            self._visit(level, spots, stage.floor)
+
+    def _budget(self, level: Level) -> int:
+        """Visits in one round."""
+        return int(level.stage.share * self.cells / (len(level.template.cells) + VISIT_OVERHEAD)) + 1
 
     def _flag_repeats(self, flaw: int) -> None:
         """Count as a flaw each copy of an oddity beyond its share: a one-off that recurs gives the copying away."""
@@ -206,7 +229,13 @@ class _Simulation:
         stage = level.stage
         hard = HARD * (4 if stage.floor == ONLY_DATA else 1)
         if stage.action == FREEZE:
-            return Effort(0, 0.0, hard, False)
+            return Effort(0, 0.0, hard, False, False)
         # In a grid larger than the image every part is copied many times, and the counts spread as their root.
         wear = WEAR / max(1.0, self.coverage) ** 0.5
-        return Effort(max(300, MEMBERS_PER_CELL * len(level.template.cells)), float(wear), hard, stage.apart)
+        return Effort(
+            max(300, MEMBERS_PER_CELL * len(level.template.cells)),
+            float(wear),
+            hard,
+            stage.apart,
+            stage.aim == "copies",
+        )

@@ -21,7 +21,6 @@ from numba import njit
 from ..core import Array
 
 SIDES = ((0, 1), (1, 0), (0, -1), (-1, 0))
-PATTERNS_PER_NODE = 24
 
 
 class NodeMap(NamedTuple):
