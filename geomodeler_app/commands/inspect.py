@@ -4,24 +4,26 @@ from pathlib import Path
 
 import click
 import numpy as np
-from geomodeler_engines.formats.importing import read_items
 
 from geomodeler_engines.core import Array, Column, Grid, HardData, Item, Property, Table, Well, units
 from geomodeler_engines.core.items import describe, kind_of
+from geomodeler_engines.formats.importing import read_items
 from geomodeler_engines.project import Project
 
 from .console import console, echo_table
+from .options import cells_option
 
 
 @click.command()
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
-def inspect(path: Path) -> None:
+@cells_option
+def inspect(path: Path, cells: tuple[int, int, int] | None) -> None:
     """Summarise the file or project at PATH."""
     if path.is_dir():
         _echo_project(Project.open(path, read_only=True))
         return
     with console("Reading") as context:
-        items = read_items(path, context)
+        items = read_items(path, context, cells)
     for name, item in items.items():
         click.echo(f"{name}: {kind_of(item)}, {describe(item)}")
         for line in _details(item):
@@ -66,7 +68,8 @@ def _details(item: Item) -> list[str]:
 
 def _well_details(well: Well) -> list[str]:
     lines = [f"Head: {well.head[0]:.2f}, {well.head[1]:.2f} m; datum {well.datum:.2f} m"] if well.head else []
-    if path := well.trajectory:
+    if well.trajectory:
+        path = well.local_path
         end = f"MD {path.measured_depth[-1]:.2f} m, TVDSS {path.xyz[-1, 2]:.2f} m"
         lines.append(f"Trajectory: {len(path.measured_depth):,} stations, ending at {end}")
     for log in well.logs:

@@ -35,6 +35,15 @@ class FaciesValue(click.ParamType[tuple[int, float]]):
             self.fail(f"'{value}' is not a facies code and a number, such as 1=0.25.", param, ctx)
 
 
+cells_option = click.option(
+    "--cells",
+    type=click.IntRange(1),
+    nargs=3,
+    metavar="NX NY NZ",
+    help="The size of a grid whose file does not state it.",
+)
+
+
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 

@@ -4,6 +4,7 @@ from . import units
 from .arrays import Array, Shape, format_shape, require_memory
 from .chart import Axis, Card, Chart, Heatmap, Series
 from .context import Context
+from .corner_point import CornerPointGrid
 from .domain import Domain, Placed
 from .engine import AnyEngine, Engine, Hints, Output, Source, source
 from .errors import Cancelled, InputError, explain
@@ -29,6 +30,7 @@ __all__ = [
     "Chart",
     "Column",
     "Context",
+    "CornerPointGrid",
     "Domain",
     "Engine",
     "Ensemble",

@@ -1,6 +1,6 @@
 """Hard data: values that a simulation must honour."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .arrays import Array, freeze
 from .errors import InputError
@@ -33,6 +33,12 @@ class HardData:
         if not numeric:
             raise InputError(f"{self.table.name} has positions but no values. Add a column of values.")
         return next((column for column in numeric if bool(column.facies) == facies), numeric[0])
+
+    def select(self, rows: Array) -> "HardData":
+        """The rows that a mask marks."""
+        columns = tuple(replace(column, values=column.values[rows]) for column in self.table.columns)
+        xyz, cells, wells = (None if part is None else part[rows] for part in (self.xyz, self.cells, self.wells))
+        return HardData(replace(self.table, columns=columns), xyz, cells, wells, self.grid)
 
     def as_table(self) -> Table:
         """The rows with their well, XYZ and one-based I, J, K in front."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..core import Array, BoxGrid, Grid
+from ..core import Array, CornerPointGrid, Grid
 from ..core.arrays import read_only
 
 _TOUCHING = 1e-3  # m
@@ -27,26 +27,40 @@ class Contacts(NamedTuple):
 
     @classmethod
     def of(cls, grid: Grid) -> "Contacts":
-        if isinstance(grid, BoxGrid):
+        if not isinstance(grid, CornerPointGrid):
             return cls.regular(grid.shape)
-        depths, cells = corner_depths(grid), np.arange(grid.size).reshape(grid.shape)
-        faulted, pairs = cls.regular(grid.shape).faulted, [_across_pinch_outs(depths, cells)]
-        sides = (
-            (faulted[0, :-1], depths[:, :-1, :, :, 1], depths[:, 1:, :, :, 0], cells[:, :-1], cells[:, 1:]),
-            (faulted[1, :, :-1], depths[:, :, :-1, ..., 1], depths[:, :, 1:, ..., 0], cells[..., :-1], cells[..., 1:]),
-        )
-        for offset, near, far, near_cells, far_cells in sides:
-            offset[:] = (np.abs(near - far) > _TOUCHING).any(axis=(0, 3, 4))
-            for j, i in np.argwhere(offset):
-                upper, lower = np.nonzero(_overlap(near[:, j, i], far[:, j, i]))
-                pairs.append(np.column_stack([near_cells[upper, j, i], far_cells[lower, j, i]]))
-        return cls(faulted, np.concatenate(pairs))
+        nz, ny, nx = grid.shape
+        depths = grid.zcorn.reshape(nz, 2, ny, 2, nx, 2).transpose(0, 2, 4, 1, 3, 5)
+        cells, faulted = np.arange(grid.size).reshape(grid.shape), cls.regular(grid.shape).faulted
+        along_j = _across_faults(depths, cells, _sealed(grid, "Y"), _sealed(grid, "Y-"), faulted[0])
+        turned = [
+            each.swapaxes(1, 2) for each in (depths.swapaxes(4, 5), cells, _sealed(grid, "X"), _sealed(grid, "X-"))
+        ]
+        along_i = _across_faults(*turned, faulted[1].T)  # type: ignore[call-arg]
+        return cls(faulted, np.concatenate([_across_pinch_outs(depths, cells), *along_j, *along_i]))
 
 
-def corner_depths(grid: Grid) -> Array:
-    """Depths of all cells' corners, ``(nz, ny, nx, 2, 2, 2)``."""
-    j, i = np.indices(grid.shape[1:])
-    return np.array([grid.corners(np.full_like(j, k), j, i)[..., 2].copy() for k in range(grid.shape[0])])
+def _sealed(grid: CornerPointGrid, face: str) -> Array:
+    """The cells whose given face belongs to a fault with a multiplier of 0."""
+    sealed, multipliers = np.zeros(grid.shape, bool), dict(grid.fault_multipliers)
+    for fault in grid.faults:
+        if fault.face == face and multipliers.get(fault.name) == 0:
+            sealed[slice(*fault.k), slice(*fault.j), slice(*fault.i)] = True
+    return sealed
+
+
+def _across_faults(
+    depths: Array, cells: Array, sealed_ahead: Array, sealed_behind: Array, faulted: Array
+) -> list[Array]:
+    """Mark the columns that are offset or sealed from the next along axis 1, and list the cells that still meet."""
+    near, far, pairs = depths[:, :-1, :, :, 1], depths[:, 1:, :, :, 0], []
+    offset = (np.abs(near - far) > _TOUCHING).any(axis=(3, 4))
+    faulted[:-1] = (offset | sealed_ahead[:, :-1] | sealed_behind[:, 1:]).any(axis=0)
+    for row, column in np.argwhere(faulted):
+        passable = ~sealed_ahead[:, None, row, column] & ~sealed_behind[:, row + 1, column]
+        own, other = np.nonzero(_overlap(near[:, row, column], far[:, row, column]) & passable)
+        pairs.append(np.column_stack([cells[own, row, column], cells[other, row + 1, column]]))
+    return pairs
 
 
 def _overlap(near: Array, far: Array) -> Array:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..core import Ensemble, InputError, Item
 from ..core.items import describe, kind_of, role_of
+from ..core.names import free_name
 from .codec import Codec
 from .folder import Folder, arrays_in
 from .records import Entry, Ref, new_id
@@ -137,9 +138,7 @@ class ItemStore:
         return entry
 
     def _free_name(self, name: str, own_id: str = "") -> str:
-        taken = {entry.name.casefold() for entry in self._entries.copy().values() if entry.id != own_id}
-        candidates = (name, *(f"{name} {n}" for n in range(2, len(taken) + 3)))
-        return next(candidate for candidate in candidates if candidate.casefold() not in taken)
+        return free_name(name, (entry.name for entry in self._entries.copy().values() if entry.id != own_id))
 
     def _store(self, entry: Entry, item: Item) -> Entry:
         entry = replace(entry, kind=kind_of(item), role=role_of(item), description=describe(item), problem="")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import Array, BoxGrid, Grid
-from ..geostats.connectivity import Contacts, corner_depths, label_bodies
+from ..core import Array, CornerPointGrid, Grid
+from ..geostats.connectivity import Contacts, label_bodies
 
 
 class Reservoir(NamedTuple):
@@ -60,9 +60,5 @@ def share_above(grid: Grid, contact: float | None) -> Array:
     """The share of each cell's thickness that lies above a depth."""
     if contact is None:
         return np.ones((1, 1, 1))
-    if isinstance(grid, BoxGrid):
-        depths, thickness = grid.depths()[:, :1, :1], np.array(grid.cell_size[2])
-    else:
-        top, base = np.moveaxis(corner_depths(grid).mean(axis=(4, 5)), -1, 0)
-        depths, thickness = (top + base) / 2, np.maximum(base - top, 1e-9)
-    return np.clip(0.5 + (contact - depths) / thickness, 0, 1)
+    thickness = grid.thicknesses() if isinstance(grid, CornerPointGrid) else grid.spacing(grid.zone(None))[2]
+    return np.clip(0.5 + (contact - grid.depths()) / np.maximum(thickness, 1e-9), 0, 1)

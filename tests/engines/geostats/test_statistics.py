@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.spatial.distance import jensenshannon
 
-from geomodeler_engines.geostats.connectivity import label_bodies
+from geomodeler_engines.core import BoxGrid, CornerPointGrid
+from geomodeler_engines.core.corner_point import FaultSegment
+from geomodeler_engines.geostats.connectivity import Contacts, label_bodies
 from geomodeler_engines.geostats.fields import GaussianField
 from geomodeler_engines.geostats.statistics import (
     connectivity_function,
@@ -72,3 +74,31 @@ def test_conditioned_fields_pass_through_the_data_and_average_to_simple_kriging(
     draws = np.array([field.simulate(rng, np.array([[0, 10, 12]]), np.array([2.0])) for _ in range(400)])
     assert draws[:, 0, 10, 12] == pytest.approx(2, abs=1e-4)
     assert draws[:, 0, 10, 17].mean() == pytest.approx(2 * 0.3125, abs=0.12)
+
+
+def faulted_grid(throw, axis, **faults):
+    """Three layers of 1 m in two columns, the second of which is dropped by ``throw``."""
+    box = CornerPointGrid.of(BoxGrid((3, 2, 1) if axis == 1 else (3, 1, 2)))
+    return CornerPointGrid(box.shape, box.coord, box.zcorn + throw * (np.indices(box.zcorn.shape)[axis] >= 2), **faults)
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+@pytest.mark.parametrize(("throw", "touching"), [(0, [2]), (1, [1]), (1.5, [0, 1]), (3, [])])
+def test_cells_meet_across_a_fault_where_their_faces_overlap(axis, throw, touching):
+    grid = faulted_grid(throw, axis)
+    for layer in range(3):
+        inside = np.array([[k == 2, k == layer] for k in range(3)]).reshape(grid.shape)
+        assert label_bodies(inside, Contacts.of(grid)).max() == (1 if layer in touching else 2)
+
+
+@pytest.mark.parametrize(("multiplier", "bodies"), [(0.0, 2), (0.1, 1)])
+def test_sealing_fault_parts_a_body(multiplier, bodies):
+    fault = FaultSegment("F", (0, 1), (0, 1), (0, 3), "X")
+    grid = faulted_grid(0, 2, faults=(fault,), fault_multipliers=(("F", multiplier),))
+    assert label_bodies(np.ones(grid.shape, bool), Contacts.of(grid)).max() == bodies
+
+
+def test_cells_meet_across_a_pinched_out_layer():
+    box = CornerPointGrid.of(BoxGrid((3, 1, 1)))
+    grid = CornerPointGrid(box.shape, box.coord, box.zcorn - (box.zcorn >= 2))
+    assert label_bodies(np.array([True, False, True]).reshape(3, 1, 1), Contacts.of(grid)).max() == 1
