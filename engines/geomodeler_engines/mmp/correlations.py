@@ -12,6 +12,7 @@ YUAN_IMPURE = (
     *(-6.5996e-2, -1.5246e-4, 1.3807e-3, 6.2384e-4, -6.7725e-7),
     *(-2.7344e-2, -2.6953e-6, 1.7279e-8, -3.1436e-11, -1.9566e-8),
 )
+ALSTON_RANKINE = {"CO2": 547.5, "C1": 343.0, "N2": 227.2, "H2S": 585.0, "C2": 585.0}
 SEBASTIAN_TURN = 45.3  # K above the critical temperature of CO2; past it the cubic rises again
 
 
@@ -88,8 +89,8 @@ def sebastian_factor(fluid: Fluid) -> float:
 
 
 def alston_factor(fluid: Fluid) -> float:
-    """From the mass-averaged critical temperature in degF, with an apparent 585 degR for H2S and C2."""
-    rankine = {name: 585 if name in ("H2S", "C2") else 1.8 * PURE[name].critical_temperature for name in fluid.gas}
+    """From the mass-averaged critical temperature in degF, with apparent values for H2S and C2."""
+    rankine = {name: 1.8 * pure.critical_temperature for name, pure in PURE.items()} | ALSTON_RANKINE
     mass = {name: share * PURE[name].molar_mass for name, share in fluid.gas.items()}
     fahrenheit = sum(mass[name] * rankine[name] for name in mass) / sum(mass.values()) - 459.7
     if fahrenheit < 30:

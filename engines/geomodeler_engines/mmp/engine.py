@@ -156,12 +156,12 @@ def fluid_hints(table: Table) -> Hints:
 def _checked_rows(table: Table, context: Context) -> list[Row]:
     rows = read_rows(table)
     complaints = [row.complaint(table) for row in rows if row.problem]
-    if len(complaints) == len(rows):
+    if not any(row.fluid for row in rows):
         raise InputError(complaints[0])
     for complaint in complaints[:MOST_COMPLAINTS]:
         context.warn(complaint)
     if len(complaints) > MOST_COMPLAINTS:
-        context.warn(f"{table.name}: {len(complaints) - MOST_COMPLAINTS} more rows have problems and are not used.")
+        context.warn(f"{table.name}: {len(complaints) - MOST_COMPLAINTS} more rows have problems.")
     if ignored := interpret(table).ignored:
         context.warn(f"{table.name}: these columns are not used: {', '.join(ignored)}.")
     return rows

@@ -35,6 +35,7 @@ class Numbers:
     heading: str
     values: Array
     unreadable: dict[int, str]
+    unit_stated: bool
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def _numbers(column: Column, unit: str, assume: bool) -> Numbers:
         except ValueError:
             unreadable[row] = str(cell)
     stated = column.unit if column.unit not in ("", "-") else unit
-    return Numbers(column.name, units.convert(values, stated, unit), unreadable)
+    return Numbers(column.name, units.convert(values, stated, unit), unreadable, stated == column.unit)
 
 
 def _refuse_overlaps(table: str, cuts: list[Cut]) -> None:

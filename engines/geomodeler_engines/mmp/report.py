@@ -5,7 +5,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from ..core import Axis, Card, Chart, Series, Table
+from ..core import Array, Axis, Card, Chart, Series, Table
 from ..core.units import PSI
 from .eos.characterisation import characterise
 from .eos.search import GAS_FRACTIONS, Displacement, swelling
@@ -18,17 +18,11 @@ LENGTH = Axis("Tie-line length")
 
 def results_table(rows: Sequence[Row], answers: Sequence[Answer]) -> Table:
     """A row per fluid, in the order given. ``answers`` belong to the usable rows; the others stay empty."""
-    pending = iter(answers)
-    records = [
-        _record(next(pending)) if row.fluid else {"Problem": row.problem.capitalize()[0] + row.problem[1:]}
-        for row in rows
-    ]
-    first = _record(answers[0])
-    columns = {
-        heading: [record.get(heading, "" if isinstance(example, str) else nan) for record in records]
-        for heading, example in first.items()
-    }
-    return Table.of("MMP", {"Name": [row.name for row in rows], **columns}, "results")  # type: ignore[dict-item]
+    pending, example = iter(answers), _record(answers[0])
+    blank = {heading: "" if isinstance(value, str) else nan for heading, value in example.items()}
+    records = [(_record(next(pending)) if row.fluid else blank) | {"Problem": row.problem} for row in rows]
+    columns = {heading: np.array([record[heading] for record in records]) for heading in example}
+    return Table.of("MMP", {"Name": [row.name for row in rows], **columns}, "results")
 
 
 def _record(answer: Answer) -> dict[str, float | str]:
@@ -125,7 +119,7 @@ def drawable(series: Sequence[Series]) -> tuple[Series, ...]:
     return tuple(each for each in series if np.isfinite(each.y).any())
 
 
-def _phase_charts(found: Displacement, limits: np.ndarray) -> Iterator[Chart]:
+def _phase_charts(found: Displacement, limits: Array) -> Iterator[Chart]:
     approach = (
         Series("Shortest tie line", found.pressures, found.lengths),
         Series("Shortest tie line", found.pressures, found.lengths, "points"),

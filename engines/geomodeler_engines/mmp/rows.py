@@ -10,6 +10,7 @@ from .headings import Cut, Layout, Numbers, interpret
 
 MOST_ROWS = 5000
 SUM_TOLERANCE = 2.0  # mol%; rounded laboratory reports stay within it
+MOST_UNLISTED_GAS = 60.0
 # Typical proportions of C1 to C6, by which a group such as C2-C4 is split for the equation of state.
 OIL_PROPORTIONS = (30, 8, 7, 5.5, 4, 4)
 GAS_PROPORTIONS = (300, 55, 28, 12, 4, 1)
@@ -18,7 +19,7 @@ HYDROCARBONS = ("C1", *MIDDLE)
 
 @dataclass(frozen=True)
 class Row:
-    """The fluid of one row, or else the ``problem`` with it. Numbers count from 1."""
+    """The fluid of one row, or None if its ``problem`` leaves it unusable. Numbers count from 1."""
 
     number: int
     name: str
@@ -37,7 +38,9 @@ def read_rows(table: Table) -> list[Row]:
     for row in range(len(table)):
         name = _label(layout, "name", row) or f"Fluid {row + 1}"
         try:
-            rows.append(Row(row + 1, name, _fluid(layout, row, name)))
+            fluid = _fluid(layout, row, name)
+            short = f"the gas sums to {100 - fluid.unlisted_gas:.5g} mol%, and the rest is taken to be C2+. "
+            rows.append(Row(row + 1, name, fluid, f"{short}Add a column 'Gas C2+'." if fluid.unlisted_gas else ""))
         except InputError as error:
             rows.append(Row(row + 1, name, None, str(error)))
     return rows
@@ -90,13 +93,14 @@ def _fluid(layout: Layout, row: int, name: str) -> Fluid:
     notes: list[str] = []
     oil_cuts, gas_cuts = _given(layout.oil, row), _given(layout.gas, row)
     oil = _oil(oil_cuts, notes)
+    unlisted = _unlisted_gas(layout, gas_cuts)
     plus_molar_mass, c5_molar_mass = _molar_masses(layout, row, oil, oil_cuts)
     light_cuts = [(cut, share) for cut, share in oil_cuts if cut.first >= 7 and cut.last <= 10]
     return Fluid(
         name=name,
         temperature=temperature,
         oil=oil,
-        gas=_gas(gas_cuts, bool(layout.gas), notes),
+        gas=_gas(gas_cuts, unlisted, notes) if layout.gas else _pure_co2(notes),
         plus_molar_mass=plus_molar_mass,
         stated_c5_molar_mass=c5_molar_mass,
         plus_gravity=_value(layout.scalars.get("gravity"), row, 0.7, 1.1, "g/cm3"),
@@ -105,6 +109,7 @@ def _fluid(layout: Layout, row: int, name: str) -> Fluid:
         measured=_value(layout.scalars.get("measured"), row, 0.5, 200, "MPa"),
         oil_name=_label(layout, "oil_name", row),
         lumped=any(0 < cut.first < min(cut.last, 7) for cut, _ in oil_cuts),
+        unlisted_gas=unlisted,
         notes=tuple(notes),
     )
 
@@ -149,7 +154,7 @@ def _oil(shares: Shares, notes: list[str]) -> dict[str, float]:
         oil = {name: share * factor for name, share in oil.items()} | dict.fromkeys(HYDROCARBONS[plus_from - 1 :], nan)
     elif total > 100:
         raise InputError(f"the oil sums to {total:.5g} mol% without its C7+. Correct the shares.")
-    elif 0 < total <= 1:
+    elif 0 < total <= 1 and not all(cut.numbers.unit_stated for cut, _ in shares):
         raise InputError(f"the oil's shares sum to {total:.3g} mol%. If they are fractions, write [mol/mol].")
     else:
         oil = dict.fromkeys(HYDROCARBONS, nan) | oil
@@ -158,11 +163,27 @@ def _oil(shares: Shares, notes: list[str]) -> dict[str, float]:
     return oil | {PLUS: heavy}
 
 
-def _gas(shares: Shares, has_columns: bool, notes: list[str]) -> dict[str, float]:
-    if not has_columns:
-        notes.append("The table names no gas, so it is taken to be pure CO2.")
-        return {"CO2": 100.0}
+def _pure_co2(notes: list[str]) -> dict[str, float]:
+    notes.append("The table names no gas, so it is taken to be pure CO2.")
+    return {"CO2": 100.0}
+
+
+def _unlisted_gas(layout: Layout, shares: Shares) -> float:
+    """A lumped table that lists all four light gases and no heavy end leaves C2+ to the gas, as C7+ to the oil."""
+    listed = {cut.name or cut.last for cut in layout.gas}
+    if listed != {"CO2", "H2S", "N2", 1} or any(cut.last == inf for cut in layout.oil):
+        return 0.0
+    rest = 100 - sum(share for _, share in shares)
+    return rest if SUM_TOLERANCE < rest <= MOST_UNLISTED_GAS else 0.0
+
+
+def _gas(shares: Shares, unlisted: float, notes: list[str]) -> dict[str, float]:
     gas = _spread(shares, GAS_PROPORTIONS)
+    if unlisted:
+        gas |= {
+            name: unlisted * part / sum(GAS_PROPORTIONS[1:])
+            for name, part in zip(MIDDLE, GAS_PROPORTIONS[1:], strict=True)
+        }
     if heavy := sum(share for cut, share in shares if cut.first > 6):
         gas["C6"] = gas.get("C6", 0.0) + heavy
         notes.append(f"The gas's {heavy:.3g} mol% of C7+ is counted as C6.")

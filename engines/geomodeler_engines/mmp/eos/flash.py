@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .peng_robinson import (
     Conditions,
     Vector,
     fugacity_slopes,
+    kernel,
     log_fugacity,
 )
 
@@ -38,7 +38,7 @@ def workspace(components: int) -> Workspace:
     return Workspace._make([*np.zeros((8, components)), *np.zeros((2, components, components))])
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _vapour_fraction(feed: Vector, k: Vector, beta: float) -> float:
     """The root of sum z (K-1) / (1 + beta (K-1)) between its poles; NaN where there is none."""
     largest = smallest = 1.0
@@ -63,8 +63,8 @@ def _vapour_fraction(feed: Vector, k: Vector, beta: float) -> float:
     return np.nan
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def _split(feed: Vector, log_k: Vector, beta: float, work: Workspace) -> float:
+@kernel
+def split(feed: Vector, log_k: Vector, beta: float, work: Workspace) -> float:
     """Fill both phases by material balance, and return the vapour fraction."""
     k, weight, liquid, vapour = work.k, work.weight, work.liquid, work.vapour
     for i in range(feed.size):
@@ -77,7 +77,7 @@ def _split(feed: Vector, log_k: Vector, beta: float, work: Workspace) -> float:
     return beta
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _solve(matrix: Vector, right: Vector) -> None:
     """Gaussian elimination in place: a LAPACK call costs more than the work at this size."""
     n = right.size
@@ -101,7 +101,7 @@ def _solve(matrix: Vector, right: Vector) -> None:
         right[row] /= matrix[row, row]
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _assemble_jacobian(beta: float, work: Workspace) -> None:
     """Turn the liquid's slopes, held in `work.jacobian`, into d(ln f_V - ln f_L) / d ln K."""
     x, y, k, weight = work.liquid, work.vapour, work.k, work.weight
@@ -120,7 +120,7 @@ def _assemble_jacobian(beta: float, work: Workspace) -> None:
         jacobian[i, i] += 1.0
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _correction(conditions: Conditions, log_k: Vector, beta: float, newton: bool, work: Workspace) -> None:
     """Fill `work.step` with the change of ln K by substitution, or by Newton's method."""
     step, log_phi = work.step, work.log_phi
@@ -135,14 +135,14 @@ def _correction(conditions: Conditions, log_k: Vector, beta: float, newton: bool
         _solve(work.jacobian, step)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def flash(conditions: Conditions, feed: Vector, log_k: Vector, substitutions: int, work: Workspace) -> bool:
     """Refine the guess `log_k` in place, leaving both phases in `work`; False if no tie line.
 
     `substitutions` plain steps come before Newton's, which are capped at a quarter of |ln K| so
     that they cannot jump to the trivial solution K = 1.
     """
-    beta, step = _split(feed, log_k, 0.5, work), work.step
+    beta, step = split(feed, log_k, 0.5, work), work.step
     for iteration in range(substitutions + MAX_ITERATIONS):
         if np.isnan(beta):
             return False
@@ -158,7 +158,7 @@ def flash(conditions: Conditions, feed: Vector, log_k: Vector, substitutions: in
         scale = min(1.0, 0.25 / relative) if newton else 1.0
         for i in range(feed.size):
             log_k[i] += scale * step[i]
-        beta = _split(feed, log_k, beta, work)
+        beta = split(feed, log_k, beta, work)
         if newton and relative < LAST_STEP:
             return not np.isnan(beta)
     return False

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from .flash import Workspace, flash, workspace
-from .peng_robinson import Conditions, Vector
+from .flash import Workspace, flash, split, workspace
+from .peng_robinson import Conditions, Vector, kernel
 
 SUBSTITUTIONS = 20
 # An even mix far from saturation may lie on no tie line although gas and oil are not miscible.
 GAS_SHARES = (0.5, 0.75, 0.9, 0.97, 0.25, 0.05)
+SAME_LINE = 2e-4  # parents whose ln K differ by less than this share lie on one tie line, and so does their mix
 VANISHED = 0.004  # a tie line this short is taken for the critical point
 
 
@@ -42,7 +42,7 @@ def contact(conditions: Conditions, oil: Vector, gas: Vector, contacts: int) -> 
     return Contacts(shortest, cells.length)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _next_contact(conditions: Conditions, oil: Vector, gas: Vector, count: int, cells: Cells, work: Workspace) -> float:
     """Flash ``count`` cells, each a mix of its liquid and its upstream neighbour's vapour; return the least length.
 
@@ -56,11 +56,17 @@ def _next_contact(conditions: Conditions, oil: Vector, gas: Vector, count: int, 
         upstream, own = max(cell - 1, 0), max(min(cell, count - 2), 0)
         arriving = gas if cell == 0 else vapour[upstream]
         resident = oil if cell == count - 1 else liquid[cell]
+        gap = size = 0.0
         for i in range(oil.size):
             feed[i] = 0.5 * (arriving[i] + resident[i])
             parents[i] = 0.5 * (log_k[upstream, i] + log_k[own, i])
             guess[i] = parents[i] + 0.5 * (drift[upstream, i] + drift[own, i])
-        found = flash(conditions, feed, guess, 0, work)
+            gap += (log_k[upstream, i] - log_k[own, i]) ** 2
+            size += parents[i] ** 2
+        if upstream != own and gap < SAME_LINE**2 * size:
+            found = not np.isnan(split(feed, guess, 0.5, work))
+        else:
+            found = flash(conditions, feed, guess, 0, work)
         if not (found or _retry(conditions, arriving, resident, parents, guess, work)):
             return 0.0
         squared = 0.0
@@ -73,7 +79,7 @@ def _next_contact(conditions: Conditions, oil: Vector, gas: Vector, count: int, 
     return shortest
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _retry(
     conditions: Conditions, arriving: Vector, resident: Vector, parents: Vector, log_k: Vector, work: Workspace
 ) -> bool:

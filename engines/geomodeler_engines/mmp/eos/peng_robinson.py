@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 Vector = NDArray[np.float64]
 
+# Sums may be reordered, so that loops vectorise; NaN keeps its meaning, and division by zero yields it.
+kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
+
 DELTA_PLUS = 1.0 + 2.0**0.5
 DELTA_MINUS = 1.0 - 2.0**0.5
 DELTA_GAP = DELTA_PLUS - DELTA_MINUS
@@ -56,13 +59,13 @@ class Components:
         )
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _gibbs_energy(z: float, a: float, b: float) -> float:
     spread = np.log((z + DELTA_PLUS * b) / (z + DELTA_MINUS * b))
     return float(z - np.log(z - b) - a / (DELTA_GAP * b) * spread)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def compressibility(a: float, b: float) -> float:
     """The root of Z^3 + (B-1) Z^2 + (A - 3B^2 - 2B) Z + B^3 + B^2 - AB of least Gibbs energy."""
     shift = (b - 1.0) / 3.0
@@ -82,7 +85,7 @@ def compressibility(a: float, b: float) -> float:
     return vapour
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def log_fugacity(conditions: Conditions, x: Vector, log_phi: Vector, pull: Vector) -> tuple[float, float, float]:
     """Fill `log_phi` with ln(phi_i) and `pull` with S_i = sum_j A_ij x_j; return A, B and Z.
 
@@ -106,7 +109,7 @@ def log_fugacity(conditions: Conditions, x: Vector, log_phi: Vector, pull: Vecto
     return a, b, z
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def fugacity_slopes(conditions: Conditions, phase: tuple[float, float, float], pull: Vector, slopes: Vector) -> None:
     """Fill `slopes` (n, n) with d ln(phi_i) / d x_j, the mole fractions taken as independent.
 

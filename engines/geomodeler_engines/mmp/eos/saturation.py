@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from .peng_robinson import Components, Conditions, Vector, log_fugacity
+from .peng_robinson import Components, Conditions, Vector, kernel, log_fugacity
 
 HIGHEST_PRESSURE = 150.0  # MPa
 LOWEST_PRESSURE = 0.1
@@ -18,7 +17,7 @@ class Saturation(NamedTuple):
     is_bubble_point: bool
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _splits_off(conditions: Conditions, feed: Vector, direction: float, trial: Vector) -> bool:
     """Whether a lighter (`direction` 1) or heavier (-1) phase, left in `trial`, would form."""
     n = feed.size
