@@ -78,6 +78,14 @@ def _within(value: float, margin: float) -> bool:
 
 
 @njit(nogil=True, cache=True)
+def _in_box(boxes: Array, column: int, point: Array) -> bool:
+    inside = True
+    for axis in range(3):
+        inside &= (boxes[column, 0, axis] <= point[axis]) & (point[axis] <= boxes[column, 1, axis])
+    return inside
+
+
+@njit(nogil=True, cache=True)
 def _first_layer(zcorn: Array, j: int, i: int, u: float, v: float, z: float) -> int:
     """The deepest layer whose top, at (u, v), is not below z."""
     low, high = 0, len(zcorn) // 2 - 1
@@ -119,16 +127,17 @@ def find_cells(index: Columns, points: Array, cells: Array) -> None:
     for row in range(len(points)):
         point = points[row]
         east, north = (point[0] - index.origin[0]) / index.step[0], (point[1] - index.origin[1]) / index.step[1]
-        if not (0 <= east < index.counts[0] and 0 <= north < index.counts[1]):
+        if not (east >= 0 and north >= 0 and east < index.counts[0] and north < index.counts[1]):
             continue
         bucket = int(north) * index.counts[0] + int(east)
         # Backwards, so that a point on a shared face belongs to the later cell, as it does in a box.
         for member in range(index.starts[bucket + 1] - 1, index.starts[bucket] - 1, -1):
-            column, near = index.members[member], True
-            for axis in range(3):
-                near = near and boxes[column, 0, axis] <= point[axis] <= boxes[column, 1, axis]
+            column = index.members[member]
+            if not _in_box(boxes, column, point):
+                continue
             j, i = column // nx, column % nx
-            if near and (k := _layer(corners, pillars, zcorn, index.ordered[column], j, i, point)) >= 0:
+            k = _layer(corners, pillars, zcorn, index.ordered[column], j, i, point)
+            if k >= 0:
                 cells[row, 0], cells[row, 1], cells[row, 2] = k, j, i
                 break
 
