@@ -60,7 +60,7 @@ def block_wells(
     names = np.array([well.name for well in wells])
     visitor, lengths = visits % len(wells), np.bincount(visit, pieces.length)
     longest = visitor[np.lexsort((-lengths, cell_of_visit))][np.unique(cell_of_visit, return_index=True)[1]]
-    kept = ~np.isnan(values).all(axis=0)
+    kept: Array = np.sum(~np.isnan(values), axis=0) > 0
     indices = np.column_stack(np.unravel_index(cells, grid.shape))
     columns = tuple(Column(v.name, row[kept], v.unit, v.facies) for v, row in zip(variables, values, strict=True))
     xyz = grid.centres(*indices[kept].T)

@@ -30,7 +30,7 @@ ROLES_BY_KIND = {
 
 @dataclass(frozen=True)
 class Corrections:
-    """Empty means as understood. ``uses`` gives a column or a property a role, a kind of log, SKIP, VALUES or FACIES."""
+    """Empty means as understood. ``uses`` gives a column or property a role, a kind of log, SKIP, VALUES or FACIES."""
 
     answers: Answers = NO_ANSWERS
     kind: str = ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core import Context, Grid, InputError, Items, Well, merge_wells
+from ..core import Context, Grid, InputError, Items, Log, Well, merge_wells
 from ..core.well import share_facies
 from .points import sheet_points
 from .tables import Sheet
@@ -116,7 +116,7 @@ def combine(parts: Sequence[Items]) -> Items:
 def with_shared_facies(wells: Sequence[Well]) -> list[Well]:
     """Wells whose facies logs of one name agree on their codes; earlier wells keep theirs."""
     logs = [log for well in wells for log in well.logs if log.facies]
-    recoded = {}
+    recoded: dict[Log, Log] = {}
     for name in {log.name.casefold() for log in logs}:
         alike = [log for log in logs if log.name.casefold() == name]
         recoded |= dict(zip(alike, share_facies(alike), strict=True))

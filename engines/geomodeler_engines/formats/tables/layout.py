@@ -27,8 +27,9 @@ def find_layout(rows: list[Row], source: str, spaced: bool) -> Layout:
     if not rows:
         raise InputError(f"{source} is empty.")
     top = [_uncommented(row, spaced) for row in rows[:_TOP_ROWS]]
-    numeric = _numeric_columns([row for row in rows[:_TOP_ROWS] if not _is_comment(row)])
-    first, start = _heading_rows(rows, top, numeric, spaced)
+    skipped = _facts_above(rows[:_TOP_ROWS], spaced)
+    numeric = _numeric_columns([row for row in rows[skipped:_TOP_ROWS] if not _is_comment(row)])
+    first, start = (skipped + n for n in _heading_rows(rows[skipped:_TOP_ROWS], top[skipped:], numeric, spaced))
     headings = top[first].cells if first < start else ()
     unit_cells = top[first + 1].cells if start - first == 2 else ()
     body, remarks, cautions = _body(rows[start:], headings, numeric, source, spaced)
@@ -51,6 +52,17 @@ def _is_word(cell: str) -> bool:
 
 def _filled(row: Row) -> int:
     return len(row.cells) - row.cells.count("")
+
+
+def _facts_above(rows: list[Row], spaced: bool) -> int:
+    """How many rows such as ``KB, 30`` lie above the headings; their numbers say nothing about the columns."""
+    widest = 0
+    for place, row in enumerate(rows[:-1]):
+        words_only = not (spaced or _is_comment(row) or any(map(is_number, row.cells)))
+        if words_only and _filled(row) > max(widest, 2) and 2 * _filled(rows[place + 1]) > _filled(row):
+            return place if widest <= 2 else 0
+        widest = max(widest, _filled(row))
+    return 0
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
@@ -98,8 +110,8 @@ def _is_units(row: Row) -> bool:
 def _heading_rows(rows: list[Row], top: list[Row], numeric: list[int], spaced: bool) -> tuple[int, int]:
     """The positions of the row of headings and of the first row of data; equal if there are no headings."""
     if not numeric:
-        first = max(range(len(top)), key=lambda n: (not _is_comment(rows[n]), _filled(top[n]), -n))
-        return first, first + 1
+        fullest = max(range(len(top)), key=lambda n: (not _is_comment(rows[n]), _filled(top[n]), -n))
+        return fullest, fullest + 1
     data = [n for n, row in enumerate(rows[:_TOP_ROWS]) if _is_data(row, numeric)]
     width = Counter(len(top[n].cells) for n in data).most_common(1)[0][0] if data else 0
     start = next((n for n in data if len(top[n].cells) >= width and 2 * _filled(top[n]) > len(numeric)), 0)

@@ -48,10 +48,10 @@ def split_rows(text: str, delimiter: str, source: str, first_line: int = 1) -> I
         return
     reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), first_line
     try:
-        for cells in reader:
+        for fields in reader:
             if reader.line_num + first_line - line > 1:
-                _require_closed_quote(cells, delimiter, f"{source}, line {line}")
-            if any(stripped := tuple(map(str.strip, cells))):
+                _require_closed_quote(fields, delimiter, f"{source}, line {line}")
+            if any(stripped := tuple(map(str.strip, fields))):
                 yield Row(line, stripped)
             line = reader.line_num + first_line
     except csv.Error as error:

@@ -22,7 +22,8 @@ _TIME = re.compile(r"(?:T2[ _]?)?(\d+(?:\.\d+)?) ?ms", re.IGNORECASE)
 def with_facies(sheet: Sheet, whole_numbers: bool = False) -> Sheet:
     """The sheet with its columns of facies marked and coded. A column ``X name`` names the codes of ``X``.
 
-    Facies are words, or whole numbers under a heading that says so; with ``whole_numbers``, under any unknown one.
+    Facies are words that repeat, and words or whole numbers under a heading that says so. With ``whole_numbers``
+    they may stand under any unknown heading.
     """
     placing = {column.name for role in ("well", "i", "j", "k", "x", "y", "z", "md") if (column := sheet.find(role))}
     columns = []
@@ -36,7 +37,8 @@ def with_facies(sheet: Sheet, whole_numbers: bool = False) -> Sheet:
         elif column.facies or column.name in placing:
             columns.append(raw)
         elif column.is_text:
-            columns.append(_coded(column))
+            repeats = 2 * len(set(column.values) - {""}) <= np.count_nonzero(column.values)
+            columns.append(_coded(column) if chosen or repeats or mnemonics.names_facies(column.name) else raw)
         elif chosen and not code_table(column.values):
             raise InputError(
                 f"{sheet.source}: {column.name} cannot be facies, which are up to {MAX_FACIES} whole numbers."

@@ -65,7 +65,7 @@ def _tops_well(sheet: Sheet, context: Context) -> Well:
         raise InputError(f"{sheet.source}: tops need the columns Surface and MD, and Well if there are several wells.")
     depths = metres(sheet, depth, context)
     picked = ~np.isnan(depths) & (names.values != "")
-    for row in np.flatnonzero(~picked):
+    for row in np.flatnonzero(~picked).tolist():
         context.warn(f"{sheet.where(row)}: a top without a name or a depth is left out.")
     tops = [Top(str(name), float(depth)) for name, depth in zip(names.values[picked], depths[picked], strict=True)]
     ordered = tuple(sorted(tops, key=lambda top: (top.measured_depth, top.name)))

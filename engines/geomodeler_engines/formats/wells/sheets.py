@@ -60,6 +60,9 @@ def _named_by_page(sheet: Sheet, stem: str) -> Sheet:
 
 
 def _settled(sheet: Sheet, stem: str) -> Sheet:
+    if not sheet.kind and not sheet.find("well") and sheet.find("x") and (names := sheet.table.find("Name")):
+        named = replace(sheet, roles={**sheet.roles, "well": names.name})
+        sheet = named if classify(named) == "heads" else sheet
     return replace(sheet, kind=sheet.kind or classify(sheet), well=sheet.well or name_from_file(stem))
 
 
@@ -70,7 +73,7 @@ def classify(sheet: Sheet) -> str:
     others = [c for c, name in keys.items() if name not in _SURVEY_KEYS and not name.startswith(_SURVEY_WORDS)]
     curves = [c for c in others if not c.is_text and (mnemonics.family(c.name) or mnemonics.names_facies(c.name))]
     curves = [column for column in curves if keys[column] not in ("vs", "temp")]
-    values = [column for column in others if keys[column] not in (*ROLES["well"], *ROLES["datum"])]
+    values = [column for column in others if keys[column] not in ("name", *ROLES["well"], *ROLES["datum"])]
     if has & {"md", "from"} and _lists_picks(sheet) and all(mnemonics.names_facies(c.name) for c in curves):
         return "tops"
     if {"well", "x", "y"} <= has and _one_row_per_well(sheet) and ("datum" in has or not values):

@@ -75,7 +75,7 @@ def _in_order(sheet: Sheet) -> Sheet:
 
 
 def _angles(sheet: Sheet) -> tuple[Array, Array]:
-    degrees = []
+    degrees: list[Array] = []
     for role, low, high in (("inclination", 0, 180), ("azimuth", -360, 360)):
         column = sheet.find(role)
         assert column
@@ -121,7 +121,8 @@ def listed_well(sheet: Sheet, depths: Array | None, context: Context) -> Well:
     east, north = (role_in_metres(sheet, role, context) for role in (("x", "y") if on_map else ("dx", "dy")))
     subsea, vertical = _subsea_depths(sheet, depths, context), role_in_metres(sheet, "tvd", context)
     down = subsea if vertical is None else vertical * (-1 if np.median(vertical) < 0 else 1)
-    assert east is not None and north is not None and down is not None
+    if east is None or north is None or down is None:
+        raise InputError(f"{sheet.source}: a path needs X, Y and a depth.")
     xyz = np.column_stack([east, north, down])
     if (gaps := np.flatnonzero(np.isnan(xyz).any(axis=1))).size:
         raise InputError(f"{sheet.where(gaps[0])}: a coordinate is missing. Fill it in or remove the station.")

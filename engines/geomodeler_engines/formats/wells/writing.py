@@ -74,7 +74,7 @@ def log_table(well: Well) -> Table:
     """All logs on the depths that any of them has, then the well's position at those depths."""
     depths = np.unique(np.round(np.concatenate([log.measured_depth for log in well.logs]), 6))
     columns = [Column("DEPT", depths, "m")]
-    for log in (part for log in well.logs for part in _parts(log)):
+    for log in (part for whole in well.logs for part in _parts(whole)):
         columns.append(Column(log.name, log.at(depths), log.unit, log.facies))
     if well.path:
         east, north, down = well.path.positions(depths).T
@@ -122,8 +122,9 @@ def _las_header(well: Well, table: Table) -> str:
     names = unique_names(re.sub(r"[\s.:]|^[~#]", "_", column.name) for column in table.columns)
     names = [name.replace(":", "_") for name in names]
     descriptions = {log.name: log.description for log in well.logs}
-    for log in (log for log in well.logs if log.axis is not None):
-        descriptions |= {part.name: f"{time:g} ms" for part, time in zip(log.split(), log.axis, strict=False)}
+    for log in well.logs:
+        times = [] if log.axis is None else log.axis.tolist()
+        descriptions |= {part.name: f"{time:g} ms" for part, time in zip(log.split(), times, strict=False)}
     text = "~Version\n" + _line("VERS", "", "2.0", "CWLS LAS 2.0") + _line("WRAP", "", "NO", "One line per depth")
     text += "~Well\n" + _line("STRT", "M", f"{depths[0]:.6f}", "First depth")
     text += _line("STOP", "M", f"{depths[-1]:.6f}", "Last depth") + _line("STEP", "M", f"{step:.6f}", "Step")
