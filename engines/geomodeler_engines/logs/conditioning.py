@@ -75,8 +75,9 @@ def bridge_short_gaps(values: Array) -> Array:
 
 
 def usable(logs: Array) -> Array:
-    """The rows of ``(depths, logs)`` that have at least half of their logs."""
-    return np.asarray(np.isfinite(logs).mean(axis=1) >= 0.5)
+    """The rows of ``(depths, logs)`` with enough logs to fill in the rest: a third, and two unless that is most."""
+    count = logs.shape[1]
+    return np.asarray(np.isfinite(logs).sum(axis=1) >= min(count / 2, max(2, count / 3)))
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,11 @@ class Envelope:
         """Which values lie beyond the training range by more than 2% of it."""
         margin = 0.02 * (self.high - self.low)
         return np.asarray((logs < self.low - margin) | (logs > self.high + margin))
+
+    def excess(self, logs: Array) -> Array:
+        """How far each value lies beyond the training range, up to half that range; zero inside it or if missing."""
+        half = (self.high - self.low) / 2
+        return np.nan_to_num((logs - logs.clip(self.low, self.high)).clip(-half, half))
 
     def features(self, logs: Array, depth: Array) -> Array:
         """``(depths, 1 + windows, logs)``: the logs, held to the training range and filled, then smoothed."""

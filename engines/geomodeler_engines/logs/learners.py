@@ -140,7 +140,7 @@ def support_vectors(lesson: Lesson, cost: float, width: float) -> Predict:
 
 
 def kernel_ridge(lesson: Lesson) -> Predict:
-    """Radial-basis ridge regression with depth windows, on 300 landmark rows: an SVR's smoothness at a linear model's cost."""
+    """Radial-basis ridge regression with depth windows, on 300 landmark rows to keep it as cheap as a linear fit."""
     from sklearn.kernel_approximation import Nystroem
     from sklearn.linear_model import Ridge
     from sklearn.pipeline import make_pipeline

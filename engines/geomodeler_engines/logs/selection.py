@@ -55,12 +55,15 @@ def input_depths(well: Well, keys: Sequence[str]) -> Array:
 
 
 def offered_keys(teachers: Sequence[Teacher], kinds: Sequence[str]) -> list[str]:
-    """Of these kinds, those that cover most training depths. Each mineral counts by its own name."""
+    """Of these kinds, those that cover most training depths. Each mineral counts by its own name.
+
+    A log that the hole affects must cover nearly all of them: if it failed in places, it is suspect elsewhere too.
+    """
     logs = [log for teacher in teachers for log in curves(teacher.well)]
     minerals = dict.fromkeys(log.name for log in logs if MINERAL in kinds and _MINERAL_NAME.fullmatch(log.name))
     keys = [*(kind for kind in kinds if kind != MINERAL), *minerals]
     present = np.isfinite(_training_inputs(teachers, keys)).mean(axis=0)
-    return [key for key, share in zip(keys, present, strict=True) if share >= 0.5]
+    return [key for key, share in zip(keys, present, strict=True) if share >= (0.9 if key in _HOLE_SENSITIVE else 0.5)]
 
 
 def named_keys(teachers: Sequence[Teacher], names: Sequence[str]) -> list[str]:
@@ -104,25 +107,31 @@ def without_shifted(
 ) -> list[str]:
     """Leave out the logs that read too differently in this well to mean what they meant in training.
 
-    Such a log lies mostly outside the training range or, if the hole affects it, has a Kolmogorov-Smirnov distance
-    from its training values of more than ``tolerance``.
+    A log that the hole affects is shifted if its Kolmogorov-Smirnov distance from its training values is more than
+    ``tolerance``. Another is if that share of it, and at least half, lies outside the training range while the
+    absolute logs do not, since otherwise the rock itself differs.
     """
     trained, new = _training_inputs(teachers, keys), read_inputs(well, keys, input_depths(well, keys))
+    beyond = (new < np.nanmin(trained, axis=0)) | (new > np.nanmax(trained, axis=0))
+    outside = beyond.sum(axis=0) / np.isfinite(new).sum(axis=0).clip(1)
+    same_rock = all(share < 0.1 for key, share in zip(keys, outside, strict=True) if key in _ABSOLUTE)
     kept = list(keys)
-    for key, before, after in reversed(list(zip(keys, trained.T, new.T, strict=True))):
-        before, after = np.sort(before[np.isfinite(before)]), np.sort(after[np.isfinite(after)])
-        outside = np.mean((after < before[0]) | (after > before[-1])) > 0.5
-        shifted = outside or (key in _HOLE_SENSITIVE and _distance(before, after) > tolerance)
-        if shifted and key not in _ABSOLUTE and len(kept) > _FEWEST_AFTER_DROPS:
+    for n, key in reversed(list(enumerate(keys))):
+        if key in _HOLE_SENSITIVE:
+            shifted = _distance(trained[:, n], new[:, n]) > tolerance
+        else:
+            shifted = same_rock and outside[n] > max(tolerance, 0.5)
+        if shifted and len(kept) > _FEWEST_AFTER_DROPS:
             kept.remove(key)
             context.warn(f"{well.name}: {key} reads very differently from the training wells, so it was left out.")
     return kept
 
 
 def _distance(first: Array, second: Array) -> float:
-    """The largest difference between the cumulative distributions of two sorted samples."""
+    """The largest difference between the cumulative distributions of two samples."""
+    first, second = np.sort(first[np.isfinite(first)]), np.sort(second[np.isfinite(second)])
     values = np.concatenate([first, second])
-    below = [np.searchsorted(each, values, side="right") / len(each) for each in (first, second)]
+    below = [np.searchsorted(each, values, side="right") / max(len(each), 1) for each in (first, second)]
     return float(np.abs(below[0] - below[1]).max())
 
 

@@ -1,6 +1,6 @@
 """The rows that a model learns from, and the same inputs read from a well to predict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,15 +20,17 @@ FEWEST_ROWS = 30
 class Prediction:
     """``values`` ``(depths, targets)`` along a well, NaN where it has too few logs.
 
-    ``flagged`` marks the depths where an input lay outside the training range or had to be filled in, and
-    ``learnt`` those that the model was trained on.
+    ``flagged`` marks the depths where an input lay outside the training range or had to be filled in.
+    The prediction is ``blind`` unless the model learnt from this well. ``excess`` ``(depths, inputs)`` is how far
+    each input lay beyond the training range, which the learners do not see.
     """
 
     well: Well
     depth: Array
     values: Array
     flagged: Array
-    learnt: Array
+    blind: bool
+    excess: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,25 +102,34 @@ class TrainingSet:
         logs = read_inputs(well, self.keys, depth)
         rows = usable(logs)
         if not rows.any():
-            raise InputError(f"{well.name} has half of {', '.join(self.keys)} at no depth. Name fewer input logs.")
+            raise InputError(
+                f"{well.name} has too few of {', '.join(self.keys)} at every depth. Name fewer input logs."
+            )
         values = np.full((len(depth), held_out.shape[1]), np.nan)
         values[rows] = predict(self.envelope.features(logs, depth)[rows])
-        learnt = np.zeros(len(depth), bool)
-        for own in self._rows_from(well):
+        if (own := self._rows_from(well)) is not None:
             nearest, distance = nearest_rows(self.depth[own], depth)
             learnt = rows & (distance <= 0.51 * usual_step(self.depth[own]))
             values[learnt] = held_out[own][nearest[learnt]]
         outside = self.envelope.outside(logs) & rows[:, None]
         self._report(well, logs, outside, context)
-        return Prediction(well, depth, values, outside.any(axis=1) | (rows & np.isnan(logs).any(axis=1)), learnt)
+        return Prediction(
+            well,
+            depth,
+            values,
+            outside.any(axis=1) | (rows & np.isnan(logs).any(axis=1)),
+            own is None,
+            self.envelope.excess(logs),
+        )
 
-    def _rows_from(self, well: Well) -> Iterator[Array]:
+    def _rows_from(self, well: Well) -> Array | None:
         """The training rows that came from this very well: one of the same name and the same logs."""
         for number, teacher in enumerate(self.teachers):
             if teacher.well.name.casefold() == well.name.casefold() and (own := self.well_of_row == number).any():
                 trained, given = (read_inputs(each, self.keys, teacher.depth) for each in (teacher.well, well))
                 if np.array_equal(trained, given, equal_nan=True):
-                    yield own
+                    return np.asarray(own)
+        return None
 
     def _report(self, well: Well, logs: Array, outside: Array, context: Context) -> None:
         rows, present = usable(logs), np.isfinite(logs)
@@ -128,4 +139,4 @@ class TrainingSet:
         if filled := (rows & ~present.all(axis=1)).sum():
             context.warn(f"{well.name}: missing inputs were estimated from the others at {filled:,} flagged depths.")
         if skipped := (~rows & present.any(axis=1)).sum():
-            context.warn(f"{well.name}: {skipped:,} depths lack more than half of the inputs and are not predicted.")
+            context.warn(f"{well.name}: {skipped:,} depths lack most of the inputs and are not predicted.")

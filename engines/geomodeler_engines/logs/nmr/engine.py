@@ -47,10 +47,10 @@ class Learnt:
 class Nmr(Engine[NmrInputs, NmrSettings, Learnt]):
     """Predict the NMR T2 distribution, with porosity, fluid volumes and permeability, from conventional logs."""
 
-    title = "NMR prediction"
+    title = "NMR"
     inputs_type = NmrInputs
     settings_type = NmrSettings
-    outputs = (Output("scores", "NMR scores"), Output("bins", "Predicted T2 bins", "out"), Output("model", "NMR model"))
+    outputs = (Output("scores", "Scores"), Output("bins", "Predicted T2 bins", "out"), Output("model", "NMR model"))
 
     def hints(self, inputs: NmrInputs, settings: NmrSettings) -> Hints:
         if inputs.model:

@@ -80,10 +80,8 @@ def _well_rows(model: T2Model, layout: BinLayout, settings: NmrSettings) -> Iter
     trained = model.training.targets
     band = Band.of(trained.sum(axis=1), model.best.held_out.sum(axis=1))
     for prediction in model.predictions:
-        if own := measured_bins(prediction.well, layout, settings):
-            predicted = _at_depths(
-                np.where(prediction.learnt[:, None], np.nan, prediction.values), prediction.depth, own.depth
-            )
+        if prediction.blind and (own := measured_bins(prediction.well, layout, settings)):
+            predicted = _at_depths(prediction.values, prediction.depth, own.depth)
             if (rows := own.known & np.isfinite(predicted[:, 0])).any():
                 measured, predicted = own.targets[rows], predicted[rows]
                 yield {

@@ -21,6 +21,7 @@ from ...core import (
     source,
     units,
 )
+from ...core.property import require_same_grid
 from ..conditioning import plausible
 from ..presentation import table_of_rows
 from ..storage import stored_wells
@@ -120,7 +121,7 @@ class Elastic(Engine[ElasticInputs, ElasticSettings, Plan]):
         Output("vs", "Vs", "vs-out"),
         Output("impedance", "Acoustic impedance", "impedance-out"),
         Output("shear impedance", "Shear impedance"),
-        Output("scores", "Velocity cubes summary"),
+        Output("scores", "Summary"),
     )
 
     def hints(self, inputs: ElasticInputs, settings: ElasticSettings) -> Hints:
@@ -194,8 +195,7 @@ def _porosity(porosity: Property, known: Array) -> Array:
 
 
 def _on_grid_of(porosity: Property, other: Property) -> Array:
-    if other.grid.shape != porosity.grid.shape:
-        raise InputError(f"{other.name} is not on the grid of {porosity.name}. Choose two properties of one grid.")
+    require_same_grid([porosity, other])
     return np.asarray(other.values[porosity.known])
 
 

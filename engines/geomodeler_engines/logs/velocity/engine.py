@@ -29,7 +29,7 @@ from .well_rock import (
 
 # Caliper and SP describe the hole and the mud. They tell beds apart within a well, and mislead in the next.
 _INPUT_KINDS = ("NPHI", "RHOB", "GR", "RT", "RMED", "PHIT", "PHIE", "VSH", "SW", "PEF", MINERAL)
-_SHIFT_TOLERANCE = 0.3
+_SHIFT_TOLERANCE = 0.2
 _FIXED_BY_A_MODEL = frozenset({"method", "input_logs", "validation", "porosity_log", "clay", "matrix_density"})
 
 
@@ -58,11 +58,11 @@ class VelocityInputs:
 class Velocity(Engine[VelocityInputs, VelocitySettings, tuple[Report, Model | None]]):
     """Predict Vp and Vs along wells, from offset sonic logs or from the velocity-porosity supermodel."""
 
-    title = "Velocity prediction"
+    title = "Velocity"
     inputs_type = VelocityInputs
     settings_type = VelocitySettings
     outputs = (
-        Output("scores", "Velocity scores"),
+        Output("scores", "Scores"),
         Output("velocities", "Predicted velocities", "out"),
         Output("model", "Velocity model"),
     )

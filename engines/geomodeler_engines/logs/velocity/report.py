@@ -109,9 +109,8 @@ class Report:
     def _well_rows(self) -> Iterator[dict[str, Any]]:
         for sonic in self.wells:
             measured = measured_velocities(sonic.well, sonic.depth)
-            measured[sonic.learnt] = np.nan
             for wave, own, predicted, band in zip(_WAVES, measured.T, sonic.velocities.T, sonic.bands, strict=True):
-                if np.isfinite(own - predicted).any():
+                if sonic.blind and np.isfinite(own - predicted).any():
                     yield {
                         "Well": sonic.well.name,
                         "Log": wave,

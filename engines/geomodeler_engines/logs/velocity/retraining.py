@@ -43,7 +43,7 @@ class SupermodelTraining(Engine[TrainingInputs, TrainingSettings, Supermodel]):
     title = "Supermodel training"
     inputs_type = TrainingInputs
     settings_type = TrainingSettings
-    outputs = (Output("scores", "Supermodel scores"), Output("supermodel", "Supermodel", "out"))
+    outputs = (Output("scores", "Scores"), Output("supermodel", "Supermodel", "out"))
 
     def prepare(
         self, inputs: TrainingInputs, settings: TrainingSettings, rng: np.random.Generator, context: Context

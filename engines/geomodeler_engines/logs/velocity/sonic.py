@@ -18,6 +18,7 @@ from .well_rock import measured_velocities, porosity_and_density, rock_logs, son
 
 CALIBRATION_LOGS = ("supermodel porosity", "supermodel density", "supermodel Vp", "supermodel Vs")
 _FEWEST_PAIRS = 30
+_DAMPING = 0.05
 
 
 def sonic_teachers(wells: Sequence[Well]) -> list[Teacher]:
@@ -47,7 +48,7 @@ class Sonic:
     flagged: Array
     bands: tuple[Array | None, Array | None] = (None, None)
     probabilities: Array | None = None
-    learnt: Array | bool = False
+    blind: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,11 +116,27 @@ class Apprentice:
         return replace(well, logs=(*added, *well.logs))
 
 
+def _beyond_training(model: SonicModel, excess: Array) -> Array:
+    """The change in ln V where inputs leave the training range, along the training wells' damped straight line.
+
+    Learners hold their last value there, but a rock that is tighter than any they saw is surely faster too.
+    """
+    logs = model.training.features[:, 0]
+    spread = logs.std(axis=0) + 1e-12
+    scaled, targets = (logs - logs.mean(axis=0)) / spread, np.log(model.held_out)
+    damping = _DAMPING * len(logs) * np.eye(logs.shape[1])
+    return np.asarray(excess / spread @ np.linalg.solve(scaled.T @ scaled + damping, scaled.T @ targets))
+
+
 def _finish(model: SonicModel, well: Well, prediction: Prediction) -> Sonic:
-    velocities = np.exp(prediction.values)
-    bands = [
-        Band.of(model.measured[:, n], model.held_out[:, n], logarithmic=True).around(velocities[:, n]) for n in (0, 1)
-    ]
+    """The band grows by the size of any extrapolation, which may be wrong by as much."""
+    extrapolation = _beyond_training(model, prediction.excess)
+    velocities, bands = np.exp(prediction.values + extrapolation), []
+    for measured, held_out, predicted, doubt in zip(
+        model.measured.T, model.held_out.T, velocities.T, extrapolation.T, strict=True
+    ):
+        band = Band.of(measured, held_out, logarithmic=True).around(predicted)
+        bands.append(band * np.exp(np.outer((-1, 1), np.abs(doubt))))
     own = measured_velocities(well, prediction.depth)
     if model.has_shear and (guided := np.isfinite(own[:, 0]) & np.isnan(own[:, 1])).any():
         vs, band = _shear_given_compressional(model, velocities, own[:, 0])
@@ -130,7 +147,7 @@ def _finish(model: SonicModel, well: Well, prediction: Prediction) -> Sonic:
         velocities,
         prediction.flagged,
         (bands[0], bands[1] if model.has_shear else None),
-        learnt=prediction.learnt,
+        blind=prediction.blind,
     )
 
 

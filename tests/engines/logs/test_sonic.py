@@ -1,0 +1,135 @@
+"""Velocities learnt from an offset well, on synthetic wells."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from geomodeler_engines.core import Context, InputError, merge_wells
+from geomodeler_engines.formats.models import read_model, write_model
+from geomodeler_engines.runner import compute
+from tests.engines.logs.synthetic import BINS, rms, synthetic_well, values_of, velocities_of, with_log, without
+
+OFFSET, TRUTH = (without(synthetic_well(name, seed, 600), *BINS) for name, seed in (("Offset", 1), ("Blind", 2)))
+BLIND = without(TRUTH, "DT", "DTS")
+
+
+def run(blind=BLIND, train=OFFSET, **settings):
+    context, warnings = Context.collecting()
+    return compute("velocity", {"train": train, "predict": blind}, settings, context=context), " ".join(warnings)
+
+
+def errors(results):
+    return rms(values_of(results["velocities"], "VP", "VS") - velocities_of(TRUTH))
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return run()[0]
+
+
+def test_blind_well_is_predicted_close_to_the_noise_of_its_logs(clean):
+    assert (errors(clean) < 0.045 * velocities_of(TRUTH).mean(axis=0)).all()
+
+
+def test_band_covers_seventy_to_ninety_percent_of_a_blind_well(clean):
+    well = clean["Blind predicted velocities"]
+    for kind in ("DT", "DTS"):
+        (low, high), measured = well.log(kind).band, TRUTH.log(kind).values
+        assert 0.7 < np.mean((low <= measured) & (measured <= high)) < 0.9
+
+
+def test_prediction_never_replaces_the_measured_log(clean):
+    [merged] = merge_wells([TRUTH, clean["Blind predicted velocities"]])
+    assert merged.log("DT") is TRUTH.log("DT")
+    assert merged.log("DT_PRED").predicted
+
+
+def test_spikes_gaps_and_a_shifted_tool_barely_matter(clean):
+    rng = np.random.default_rng(0)
+
+    def spoil(well):
+        for name, spike in (("NPHI", 35.0), ("GR", 1400.0), ("RT", 6e4), ("RHOB", 1.2)):
+            values = np.where(rng.random(600) < 0.02, spike, well.log(name).values)
+            well = with_log(well, name, np.where(rng.random(600) < 0.02, np.nan, values))
+        return well
+
+    results, warnings = run(with_log(spoil(BLIND), "PEF", BLIND.log("PEF").values + 1.5), spoil(OFFSET))
+    assert "PEF reads very differently" in warnings
+    assert (errors(results) < 1.2 * errors(clean)).all()
+
+
+def test_long_gap_is_filled_and_flagged_and_depths_without_logs_stay_empty():
+    blind, row = BLIND, np.arange(600)
+    for name in ("GR", "RHOB", "NPHI", "RT", "PEF"):
+        gap = (row < 20) | ((name == "NPHI") & (row > 500))
+        blind = with_log(blind, name, np.where(gap, np.nan, blind.log(name).values))
+    table = run(blind)[0]["velocities"]
+    assert np.array_equal(np.isnan(table["VP"].values), row < 20)
+    assert table["Flagged"].values[501:].all()
+    assert table["Flagged"].values[20:500].mean() < 0.1
+    assert rms(table["VP"].values[501:] - velocities_of(TRUTH)[501:, 0]) < 200
+
+
+def test_rock_tighter_than_any_in_training_is_flagged_and_faster():
+    porous = np.where(OFFSET.log("RHOB").values < 2.38, 1, np.nan)
+    train = with_log(OFFSET, "DT", porous * OFFSET.log("DT").values)
+    table, tight = run(train=train)[0]["velocities"], BLIND.log("RHOB").values > 2.45
+    assert table["Flagged"].values[tight].all()
+    assert abs(np.mean(table["VP"].values[tight] / velocities_of(TRUTH)[tight, 0]) - 1) < 0.05
+
+
+def test_measured_compressional_log_sharpens_the_missing_shear_log(clean):
+    assert errors(run(without(TRUTH, "DTS"))[0])[1] < 0.75 * errors(clean)[1]
+
+
+def test_predicted_wells_own_sonic_logs_score_it_without_leaking(clean):
+    results = run(TRUTH)[0]
+    assert errors(results) == pytest.approx(errors(clean))
+    assert results["scores"].tables[-1]["RMSE"].values == pytest.approx(errors(clean))
+
+
+def test_any_well_with_sonic_teaches_the_others_and_shows_its_own_held_out_values():
+    results = run((OFFSET, BLIND), train=())[0]
+    table = results["velocities"]
+    own = table["Well"].values == "Offset"
+    assert not table["Uncalibrated"].values.any()
+    held_out_error = results["scores"].tables[0]["Vp RMSE"].values[0]
+    assert rms(table["VP"].values[own] - velocities_of(OFFSET)[:, 0]) == pytest.approx(held_out_error, rel=1e-3)
+
+
+def test_without_a_shear_log_vs_is_labelled_uncalibrated():
+    results, warnings = run(train=without(OFFSET, "DTS"), method="calibrated")
+    assert "Vs is uncalibrated" in warnings
+    assert results["Blind predicted velocities"].log("VS").band is None
+
+
+def test_porosity_computed_from_sonic_is_no_input():
+    train, blind = (
+        with_log(w, "PHIT", (source.log("DT").values - 55) / 134, "v/v", "PHIT")
+        for w, source in ((OFFSET, OFFSET), (BLIND, TRUTH))
+    )
+    results, warnings = run(blind, train)
+    assert "PHIT appears to be computed from the target" in warnings
+    assert "PHIT" not in results["scores"].notes[-1]
+
+
+def test_saved_model_gives_the_same_logs_later(clean, tmp_path):
+    write_model(clean["model"], tmp_path / "sonic.safetensors")
+    again = compute("velocity", {"model": read_model(tmp_path / "sonic.safetensors"), "predict": BLIND}, seed=9)
+    np.testing.assert_array_equal(again["velocities"]["VS"].values, clean["velocities"]["VS"].values)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"train": BLIND}, "no compressional sonic log"),
+        ({"blind": replace(BLIND, logs=())}, "shares no usable input"),
+        ({"input_logs": ["GR", "DTS"]}, "DTS is a sonic log"),
+        ({"input_logs": ["GR", "XYZ"]}, "no log 'XYZ'"),
+        ({"train": synthetic_well("Short", 3, 25)}, "learning needs 30"),
+    ],
+)
+def test_unusable_wells_are_refused_with_the_cause(arguments, message):
+    with pytest.raises(InputError, match=message):
+        run(**arguments)
