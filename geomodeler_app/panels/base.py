@@ -1,0 +1,266 @@
+"""What every engine's panel has in common."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
+
+from geomodeler_engines.catalog import find_engine
+from geomodeler_engines.core import Card, Context, Hints, InputError, Item, Property, SettingError, Settings, setting
+from geomodeler_engines.project import Entry, Ref, Run
+from geomodeler_engines.runner import load_inputs
+
+from ..jobs import Job, Latest
+from ..state import State
+from ..widgets.basics import Label, button, caption, column, holder, row, scrolling, tool_button
+from ..widgets.card import CardView
+from ..widgets.fields import field_for
+from ..widgets.form import SettingsForm
+from ..widgets.picker import ItemPicker
+from ..widgets.results import RunResults
+
+
+class _Seed(Settings):
+    seed: int = setting(0, "The same seed gives the same results; another gives new realizations.", ge=0)
+
+
+class EnginePanel(QWidget):
+    """An engine's inputs and settings, a Run button, and the results of its last run.
+
+    A subclass names its engine, adds widgets to ``above`` (over the form), ``below`` (under it) or ``beside_run``, and
+    overrides the hooks ``preview``, ``show_preview``, ``show_live`` and ``show_results``.
+    """
+
+    engine_name: ClassVar[str] = ""
+    run_title: ClassVar[str] = "Run"
+    follows_run: ClassVar[bool] = True
+
+    def __init__(self, state: State, engine_name: str = "") -> None:
+        super().__init__()
+        self.state, self.name = state, engine_name or self.engine_name
+        self.engine = find_engine(self.name)
+        self.job: Job | None = None
+        self.hints = Hints()
+        self._obstacle, self._last_run = "", ("", "")
+        self.pickers = {source.name: ItemPicker(state, source) for source in self.engine.sources()}
+        inputs = tuple((n, p.source.title, p, p.source.help, p.source.advanced) for n, p in self.pickers.items())
+        self.form = SettingsForm(state, self.engine.settings_type, inputs)
+        (seed,) = _Seed.declared()
+        self.form.add("seed", seed.title, field_for(state, seed), seed.help, advanced=True)
+        self._lay_out()
+        self._hinter, self._previewer = Latest(self, state.jobs), Latest(self, state.jobs)
+        self._pause = QTimer(self, singleShot=True, interval=120)
+        self._pause.timeout.connect(self._consult_engine)
+        self.form.edited.connect(self._edited)
+        state.items_changed.connect(self._show_last_run)
+        self._recall_form()
+        self._edited()
+        QTimer.singleShot(0, self, self._show_last_run)
+
+    def _lay_out(self) -> None:
+        self.above, self.below, self.beside_run = column(), column(), row()
+        self.live = CardView(self.state, chart_height=190, titled=False)
+        self.results = RunResults(self.state)
+        self.cautions, self.reason, self.failure = Label(role="caution"), Label(role="muted"), Label(role="error")
+        self.run_button = button(self.run_title, self.run, primary=True)
+        self.stop_button = button("Stop", self.stop, "stop")
+        reset = tool_button("restore", "Reset the settings to their defaults", self.form.reset)
+        page = holder(column(self.above, self.form, self.below, self.live, self.results, None, margin=8))
+        self.scroller: QScrollArea = scrolling(page)
+        buttons = row(self.run_button, self.stop_button, self.beside_run, reset)
+        buttons.setStretch(0, 1)
+        footer = column(self.cautions, self.failure, self.reason, buttons, margin=8, spacing=4)
+        self.setLayout(column(self.scroller, footer, spacing=0))
+        for widget in (self.live, self.cautions, self.failure, self.stop_button):
+            widget.hide()
+
+    def preview(self, inputs: Any, settings: Any, context: Context) -> Any:
+        """Work out a live preview. It runs off the GUI thread after each edit, so it must not touch a widget."""
+        return None
+
+    def show_preview(self, preview: Any) -> None:
+        """Draw what ``preview`` returned; None when the form cannot be used. A Card is drawn by default."""
+        if self.job is None:
+            self.live.set_card(preview if isinstance(preview, Card) else None)
+            self.live.setVisible(isinstance(preview, Card))
+
+    def show_live(self, name: str, item: Item) -> None:
+        """Draw what a running engine shows: by default a Card in the panel, and a Property in the centre."""
+        if isinstance(item, Card):
+            self.live.set_card(item)
+            self.live.show()
+        elif isinstance(item, Property):
+            self.state.show_item(name, item)
+
+    def show_results(self, run: Run, results: Mapping[str, Entry]) -> None:
+        """Called when a run of this engine ends, and for the last run when the panel opens."""
+        self.results.set_run(run, results)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the hints and the preview are those of the form as it stands."""
+        return not (self._pause.isActive() or self._hinter.busy or self._previewer.busy)
+
+    def refs(self) -> dict[str, tuple[Ref, ...]]:
+        """The chosen inputs, or an InputError that names a missing one."""
+        return {name: picker.required_value() for name, picker in self.pickers.items() if name not in self.hints.unused}
+
+    def seed(self) -> int:
+        try:
+            return _Seed.parse({"seed": self.form.read("seed")}).seed
+        except SettingError as error:
+            self.form.mark("seed", str(error))
+            raise
+
+    def problem(self) -> str:
+        """Why the engine cannot be run; empty if it can. A subclass may add reasons of its own."""
+        try:
+            self.form.settings()
+            self.seed()
+            self.refs()
+        except InputError as error:
+            return str(error)
+        return self._obstacle
+
+    def run(self) -> None:
+        if self.job is not None or self.problem():
+            return
+        self.failure.say("")
+        self._previewer.cancel()
+        self.job = self.state.start_run(
+            self.name, self.refs(), self.form.settings(), self.seed(), follow=self.follows_run
+        )
+        self.job.previewed.connect(self.show_live)
+        self.job.failed.connect(self.failure.say)
+        self.job.ended.connect(self._run_ended)
+        self.update_run_button()
+
+    def stop(self) -> None:
+        if self.job is not None:
+            self.job.cancel()
+
+    def update_run_button(self) -> None:
+        reason = "" if self.job else self.problem()
+        self.run_button.setEnabled(self.job is None and not reason)
+        self.run_button.setText("Running…" if self.job else self.run_title)
+        self.stop_button.setVisible(self.job is not None)
+        self.reason.say(reason)
+
+    def load_recipe(self, run: Run) -> None:
+        """Fill the form as it was for that run."""
+        inputs = {name: run.inputs.get(name, ()) for name in self.pickers}
+        self.form.set_values({**run.settings, **inputs, "seed": run.seed})
+
+    def _run_ended(self) -> None:
+        self.job = None
+        self.update_run_button()
+        self._show_last_run()
+
+    def _show_last_run(self) -> None:
+        runs = self.state.project.runs() if self.state.has_project else []
+        ended = [run for run in runs if run.engine == self.name and run.status not in ("waiting", "running")]
+        if ended:
+            results = self.state.project.results(ended[-1].id)
+            if (seen := (ended[-1].id, repr((ended[-1].status, results)))) != self._last_run:
+                self._last_run = seen
+                self.show_results(ended[-1], results)
+
+    def _edited(self) -> None:
+        self._obstacle = ""
+        self.failure.say("")
+        self.update_run_button()
+        self._pause.start()
+
+    def _consult_engine(self) -> None:
+        self._previewer.cancel()
+        try:
+            settings = self.form.settings()
+            self._remember_form(settings)
+            # Inputs that were hidden are sent too: the engine decides anew which of them it uses.
+            refs = {name: picker.value() for name, picker in self.pickers.items()} | self.refs()
+        except InputError:
+            self._hinter.cancel()
+            self.show_preview(None)
+            return
+        project, engine = self.state.project, self.engine
+
+        def consult(context: Context) -> tuple[Any, Settings, Hints]:
+            inputs = load_inputs(project, engine, refs)
+            return inputs, settings, engine.hints(inputs, settings)
+
+        self._hinter.request(consult, self._take_hints, self._take_obstacle)
+
+    def _take_hints(self, answer: tuple[Any, Settings, Hints]) -> None:
+        inputs, settings, hints = answer
+        if hints.unused != self.hints.unused:
+            self._pause.start()
+        self.hints = hints
+        self.form.offer(hints)
+        self.cautions.say("\n".join(hints.cautions))
+        self.update_run_button()
+        if type(self).preview is not EnginePanel.preview:
+            self._previewer.request(
+                lambda context: self.preview(inputs, settings, context), self.show_preview, self._preview_failed
+            )
+
+    def _take_obstacle(self, message: str) -> None:
+        self._obstacle = message
+        self.cautions.say("")
+        self.show_preview(None)
+        self.update_run_button()
+
+    def _preview_failed(self, message: str) -> None:
+        self.show_preview(None)
+        self.cautions.say("\n".join((*self.hints.cautions, message)))
+
+    def _remember_form(self, settings: Settings) -> None:
+        chosen = {name: picker.value() for name, picker in self.pickers.items() if picker.chosen_by_user}
+        inputs = {name: [[ref.id, ref.number] for ref in refs] for name, refs in chosen.items()}
+        values = {**settings.model_dump(mode="json"), "seed": self.seed()}
+        self.state.remember(f"form {self.name}", {"values": values, "inputs": inputs})
+
+    def _recall_form(self) -> None:
+        if kept := self.state.recall(f"form {self.name}"):
+            inputs = {name: [Ref(*ref) for ref in refs] for name, refs in kept["inputs"].items()}
+            self.form.set_values({**kept["values"], **inputs})
+
+
+Page = Callable[[State], QWidget] | str
+
+
+class PanelTabs(QTabWidget):
+    """Several panels in one dock, each built when first opened.
+
+    ``pages`` pairs a title with a panel class, or with the name of an engine that needs only the common panel.
+    """
+
+    pages: ClassVar[Sequence[tuple[str, Page]]] = ()
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self._built: dict[str, QWidget] = {}
+        self.setDocumentMode(True)
+        for title, _ in self.pages:
+            self.addTab(holder(column()), caption(title))
+        key = f"tab {type(self).__name__}"
+        titles = [title for title, _ in self.pages]
+        self.page(state.recall(key) if state.recall(key) in titles else titles[0])
+        self.currentChanged.connect(lambda place: self.page(titles[place]))
+        self.currentChanged.connect(lambda place: state.remember(key, titles[place]))
+
+    def page(self, title: str) -> Any:
+        """Bring that page to the front, and return its panel."""
+        place = [each for each, _ in self.pages].index(title)
+        if title not in self._built:
+            make = self.pages[place][1]
+            self._built[title] = EnginePanel(self.state, make) if isinstance(make, str) else make(self.state)
+            self.widget(place).layout().addWidget(self._built[title])  # type: ignore[union-attr]
+        self.setCurrentIndex(place)
+        return self._built[title]
+
+    def load_recipe(self, run: Run) -> None:
+        for title, make in self.pages:
+            if run.engine == (make if isinstance(make, str) else getattr(make, "engine_name", "")):
+                self.page(title).load_recipe(run)

@@ -1,0 +1,1 @@
+"""The large displays in the centre of the window."""

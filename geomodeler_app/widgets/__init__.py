@@ -1,0 +1,1 @@
+"""Controls that panels and views share."""

@@ -1,0 +1,99 @@
+"""Draws a Card: its notes, tables and charts."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from geomodeler_engines.core import Card
+
+from ..state import State
+from .basics import Label, column
+from .chart import ChartView
+from .table import TableView
+
+_NARROWEST_CHART = 340
+
+
+class CardView(QWidget):
+    """Charts stand in as many columns as fit. Its views are reused from card to card, so it can show live plots."""
+
+    realization_clicked = Signal(int)
+
+    def __init__(self, state: State, card: Card | None = None, *, chart_height: int = 220, titled: bool = True) -> None:
+        super().__init__()
+        self._state, self._chart_height, self._titled = state, chart_height, titled
+        self.card: Card | None = None
+        self.tables: list[TableView] = []
+        self.charts: list[ChartView] = []
+        self.title, self.notes = Label(role="title"), Label()
+        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._captions: list[Label] = []
+        self._table_column, self._chart_grid, self._per_line = column(), QGridLayout(), 1
+        self._chart_grid.setSpacing(8)
+        self.setLayout(column(self.title, self.notes, self._table_column, self._chart_grid, spacing=8))
+        self._steps: Iterator[None] = iter(())
+        self._stepper = QTimer(self, singleShot=True, interval=5)
+        self._stepper.timeout.connect(self._step)
+        self.set_card(card)
+
+    @property
+    def complete(self) -> bool:
+        return not self._stepper.isActive()
+
+    def set_card(self, card: Card | None) -> None:
+        self.card, card = card, card or Card("")
+        self.title.say(card.title if self._titled else "")
+        self.notes.say("\n".join(card.notes))
+        for views, count in ((self.tables, card.tables), (self._captions, card.tables), (self.charts, card.charts)):
+            for view in views[len(count) :]:
+                view.hide()
+        self._steps = self._fill(card)
+        self._step()
+
+    def _step(self) -> None:
+        """One table or chart per turn of the event loop, so that a long card does not stall the window."""
+        for _ in self._steps:
+            self._stepper.start()
+            return
+        self._stepper.stop()
+
+    def _fill(self, card: Card) -> Iterator[None]:
+        for place, table in enumerate(card.tables):
+            if place == len(self.tables):
+                self._add_table()
+            self._captions[place].say(table.name if table.name != card.title else "")
+            self.tables[place].set_table(table)
+            self.tables[place].show()
+            yield
+        for place, chart in enumerate(card.charts):
+            if place == len(self.charts):
+                self.charts.append(ChartView(self._state, height=self._chart_height))
+                self.charts[-1].realization_clicked.connect(self.realization_clicked)
+                self._chart_grid.addWidget(self.charts[-1], *divmod(place, self._per_line))
+            self._arrange()
+            self.charts[place].set_chart(chart)
+            self.charts[place].show()
+            yield
+
+    def _add_table(self) -> None:
+        self._captions.append(Label(role="heading"))
+        self.tables.append(TableView(self._state))
+        self.tables[-1].realization_clicked.connect(self.realization_clicked)
+        self._table_column.addWidget(self._captions[-1])
+        self._table_column.addWidget(self.tables[-1])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        per_line = max(1, min(self.width() // _NARROWEST_CHART, len(self.card.charts) if self.card else 1))
+        if per_line == self._per_line:
+            return
+        for place in range(max(per_line, self._per_line)):
+            self._chart_grid.setColumnStretch(place, int(place < per_line))
+        self._per_line = per_line
+        for place, view in enumerate(self.charts):
+            self._chart_grid.removeWidget(view)
+            self._chart_grid.addWidget(view, *divmod(place, per_line))

@@ -1,0 +1,383 @@
+"""An editor for each kind of setting. Values are in internal units, whatever units are displayed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from geomodeler_engines.core import FaciesTable, Hints, InputError, Setting, units
+
+from ..state import State
+from .basics import Combo, Label, clear_layout, row, tip
+from .numbers import format_number, parse_number
+
+AUTOMATIC = "Automatic"
+
+
+class Field(QWidget):
+    """``value`` raises InputError while the entry cannot be read. ``edited`` is for the user's changes alone."""
+
+    edited = Signal()
+
+    def value(self) -> Any:
+        raise NotImplementedError
+
+    def set_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def offer(self, name: str, hints: Hints) -> None:
+        """Take up what the engine offers for the setting of that name."""
+
+    def mark(self, invalid: bool) -> None:
+        for edit in self.findChildren(QLineEdit):
+            if bool(edit.property("invalid")) != invalid:
+                edit.setProperty("invalid", invalid)
+                edit.style().polish(edit)
+
+
+class NumberField(Field):
+    """One number, held in ``unit``; None when empty. A value that is not retyped survives any change of units."""
+
+    def __init__(self, state: State, unit: str = "", *, whole: bool = False, show_unit: bool = True) -> None:
+        super().__init__()
+        self._state, self._unit, self._whole = state, unit, whole
+        self._value: float | None = None
+        self._automatic: float | None = None
+        self._problem = ""
+        self.edit = QLineEdit()
+        self.edit.setMinimumWidth(36)
+        self.edit.textEdited.connect(self._read)
+        self._unit_label = Label(role="muted", wrap=False)
+        self.setLayout(row(self.edit, self._unit_label, spacing=4))
+        self.setFocusProxy(self.edit)
+        self._unit_label.setVisible(show_unit and bool(unit))
+        state.appearance_changed.connect(self._write)
+        self._write()
+
+    def value(self) -> Any:
+        if self._problem:
+            raise InputError(self._problem)
+        return self._value
+
+    def set_value(self, value: float | None) -> None:
+        self._value, self._problem = value, ""
+        self._write()
+
+    def set_automatic(self, value: float | None) -> None:
+        """Show in grey the value that an empty field stands for."""
+        self._automatic = value
+        if value is not None:
+            self.edit.setPlaceholderText(self._text(value, 4))
+
+    def _text(self, value: float, digits: int) -> str:
+        if self._whole:
+            return str(int(value))
+        return format_number(units.convert(float(value), self._unit, self._shown_unit()), digits)
+
+    def _shown_unit(self) -> str:
+        return self._unit if self._whole else units.shown(self._unit, self._state.units)
+
+    def _write(self) -> None:
+        self._unit_label.setText(self._shown_unit())
+        self.set_automatic(self._automatic)
+        if not self._problem:
+            self.edit.setText("" if self._value is None else self._text(self._value, 10))
+            self.edit.setCursorPosition(0)
+
+    def _read(self, text: str) -> None:
+        try:
+            self._value, self._problem = self._parse(text) if text.strip() else None, ""
+        except InputError as error:
+            self._problem = str(error)
+        self.edited.emit()
+
+    def _parse(self, text: str) -> float:
+        number = parse_number(text)
+        if not self._whole:
+            return units.convert(number, self._shown_unit(), self._unit)
+        if not number.is_integer():
+            raise InputError(f"'{text}' is not a whole number.")
+        return int(text) if text.strip().isdigit() else int(number)
+
+
+class NumbersField(Field):
+    """A setting of one number, or of a fixed count of named ones."""
+
+    def __init__(self, state: State, setting: Setting) -> None:
+        super().__init__()
+        self._setting = setting
+        names = setting.parts or ("",)
+        self.parts = [
+            NumberField(state, setting.unit, whole=setting.scalar is int, show_unit=n == len(names))
+            for n in range(1, len(names) + 1)
+        ]
+        for name, part in zip(names, self.parts, strict=True):
+            part.edit.setPlaceholderText(name or (AUTOMATIC if setting.optional else ""))
+            part.edit.setAccessibleName(f"{setting.title} {name}".strip())
+            part.setToolTip(tip(name and f"{name}. {setting.help}"))
+            part.edited.connect(self.edited)
+        self.setLayout(row(*self.parts, spacing=4))
+        self.setFocusProxy(self.parts[0])
+
+    def value(self) -> Any:
+        values = [part.value() for part in self.parts]
+        if self._setting.optional and all(value is None for value in values):
+            return None
+        values = [part._automatic if value is None else value for part, value in zip(self.parts, values, strict=True)]
+        if None in values:
+            raise InputError(f"Enter {' '.join(self._setting.parts).strip() or 'a number'}.")
+        return tuple(values) if self._setting.layout == "fixed" else values[0]
+
+    def set_value(self, value: Any) -> None:
+        for part, each in zip(self.parts, self._spread(value), strict=True):
+            part.set_value(each)
+
+    def offer(self, name: str, hints: Hints) -> None:
+        automatic = hints.automatic.get(name)
+        if isinstance(automatic, str):
+            self.parts[0].edit.setPlaceholderText(automatic)
+            return
+        for part, title, each in zip(self.parts, self._setting.parts or ("",), self._spread(automatic), strict=True):
+            part.edit.setPlaceholderText(title or (AUTOMATIC if self._setting.optional else ""))
+            part.set_automatic(each)
+
+    def _spread(self, value: Any) -> Sequence[Any]:
+        return value if isinstance(value, Sequence) else [value] * len(self.parts)
+
+
+class FlagField(Field):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self.box = QCheckBox()
+        self.box.setAccessibleName(setting.title)
+        self.box.clicked.connect(self.edited)
+        self.setLayout(row(self.box))
+        self.setFocusProxy(self.box)
+
+    def value(self) -> bool:
+        return self.box.isChecked()
+
+    def set_value(self, value: bool) -> None:
+        self.box.setChecked(value)
+
+
+class ChoiceField(Field):
+    """One of a list of names, kept by name. A text setting for which the engine offers no list is typed instead."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self._setting = setting
+        self._value: Any = None
+        self._choices: Sequence[Any] | None = (True, False) if setting.scalar is bool else setting.choices or None
+        self._automatic = AUTOMATIC
+        self.combo, self.edit = Combo(), QLineEdit()
+        self.combo.activated.connect(lambda: self._take(self.combo.currentData()))
+        self.edit.textEdited.connect(lambda text: self._take(text.strip() or (None if setting.optional else "")))
+        self.setLayout(row(self.combo, self.edit))
+
+    def value(self) -> Any:
+        return self._value
+
+    def set_value(self, value: Any) -> None:
+        self._value = value
+        self._fill()
+
+    def offer(self, name: str, hints: Hints) -> None:
+        before = (self._choices, self._automatic)
+        if name in hints.choices:
+            self._choices = tuple(hints.choices[name])
+        automatic = hints.automatic.get(name)
+        self._automatic = AUTOMATIC if automatic in (None, "") else f"{AUTOMATIC} ({self._title(automatic)})"
+        if before != (self._choices, self._automatic):
+            self._fill()
+
+    def _title(self, choice: Any) -> str:
+        if isinstance(choice, bool):
+            return "Yes" if choice else "No"
+        return str(choice)[:1].upper() + str(choice)[1:] if self._setting.choices else str(choice)
+
+    def _fill(self) -> None:
+        typed = self._choices is None
+        self.edit.setVisible(typed)
+        self.combo.setVisible(not typed)
+        self.setFocusProxy(self.edit if typed else self.combo)
+        self.edit.setPlaceholderText(self._automatic if self._setting.optional else "")
+        self.edit.setText(str(self._value or ""))
+        choices = list(dict.fromkeys([*[None][: self._setting.optional], *(self._choices or ()), self._value]))
+        self.combo.clear()
+        for choice in choices:
+            self.combo.addItem(self._automatic if choice is None else self._title(choice), choice)
+        self.combo.setCurrentIndex(choices.index(self._value))
+
+    def _take(self, value: Any) -> None:
+        self._value = value
+        self.edited.emit()
+
+
+class CheckList(QListWidget):
+    """Entries to tick, as tall as they need up to ``rows``."""
+
+    edited = Signal()
+
+    def __init__(self, rows: int = 5) -> None:
+        super().__init__()
+        self._rows = rows
+        self._keys: list[Any] = []
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(60)
+        self.itemChanged.connect(self.edited)
+
+    def fill(self, titles: dict[Any, str], ticked: Sequence[Any]) -> None:
+        position = self.verticalScrollBar().value()
+        self.clear()
+        self._keys = list(titles)
+        for key, title in titles.items():
+            item = QListWidgetItem(title)
+            item.setToolTip(tip(title))
+            item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
+            self.addItem(item)
+        height = max(self.sizeHintForRow(0), self.fontMetrics().height())
+        self.setFixedHeight(height * max(1, min(len(titles), self._rows)) + 6)
+        self.verticalScrollBar().setValue(position)
+
+    def ticked(self) -> list[Any]:
+        return [key for n, key in enumerate(self._keys) if self.item(n).checkState() == Qt.CheckState.Checked]
+
+
+class ListField(Field):
+    """Any count of values: ticked in the list that the engine offers, or else typed."""
+
+    def __init__(self, state: State, setting: Setting) -> None:
+        super().__init__()
+        self._state, self._setting = state, setting
+        self._values: tuple[Any, ...] = ()
+        self._choices: tuple[str, ...] = setting.choices
+        self._automatic: Sequence[Any] = ()
+        self._problem = ""
+        self.list, self.edit, self._unit_label = CheckList(), QLineEdit(), Label(role="muted", wrap=False)
+        self.list.edited.connect(self._read_ticks)
+        self.edit.textEdited.connect(self._read_text)
+        self.setLayout(row(self.list, self.edit, self._unit_label, spacing=4))
+        state.appearance_changed.connect(self._fill)
+
+    def value(self) -> Any:
+        if self._problem:
+            raise InputError(self._problem)
+        return self._values or (None if self._setting.optional else ())
+
+    def set_value(self, value: Any) -> None:
+        self._values, self._problem = tuple(value or ()), ""
+        self._fill()
+
+    def offer(self, name: str, hints: Hints) -> None:
+        offered = (tuple(hints.choices.get(name, self._setting.choices)), hints.automatic.get(name) or ())
+        if offered != (self._choices, self._automatic):
+            self._choices, self._automatic = offered
+            self._fill()
+
+    def _text(self, values: Sequence[Any]) -> str:
+        if isinstance(values, str):
+            return values
+        if self._setting.scalar is str:
+            return ", ".join(values)
+        return "; ".join(format_number(units.convert(v, self._setting.unit, self._shown_unit()), 10) for v in values)
+
+    def _shown_unit(self) -> str:
+        return units.shown(self._setting.unit, self._state.units)
+
+    def _fill(self) -> None:
+        self.list.setVisible(bool(self._choices))
+        self.edit.setVisible(not self._choices)
+        self._unit_label.say(self._shown_unit())
+        self.edit.setPlaceholderText(self._text(self._automatic) or (AUTOMATIC if self._setting.optional else ""))
+        if not self.edit.hasFocus():
+            self.edit.setText(self._text(self._values))
+        if self._choices:
+            # With nothing ticked the engine chooses, so its choice is what the list shows.
+            ticked = self._values or (() if isinstance(self._automatic, str) else self._automatic)
+            self.list.fill({name: name for name in (*self._choices, *self._values)}, ticked)
+
+    def _read_ticks(self) -> None:
+        self._values = tuple(self.list.ticked())
+        self.edited.emit()
+
+    def _read_text(self, text: str) -> None:
+        try:
+            self._values, self._problem = self._parse(text), ""
+        except InputError as error:
+            self._problem = str(error)
+        self.edited.emit()
+
+    def _parse(self, text: str) -> tuple[Any, ...]:
+        if self._setting.scalar is str:
+            return tuple(name.strip() for name in text.split(",") if name.strip())
+        if QLocale().decimalPoint() != "," and any("," in word.rstrip(",") for word in text.split()):
+            raise InputError("Separate the numbers with spaces or semicolons, and use a point for decimals.")
+        numbers = [parse_number(word.rstrip(",")) for word in text.replace(";", " ").split()]
+        return tuple(units.convert(number, self._shown_unit(), self._setting.unit) for number in numbers)
+
+
+class PerFaciesField(Field):
+    """A number for each facies of the chosen inputs. One left empty is automatic."""
+
+    def __init__(self, state: State, setting: Setting) -> None:
+        super().__init__()
+        self._state, self._setting = state, setting
+        self._facies: FaciesTable = ()
+        self._kept: dict[int, float] = {}
+        self.parts: dict[int, NumberField] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+        self._fill()
+
+    def value(self) -> Any:
+        values = {code: part.value() for code, part in self.parts.items()} if self.parts else self._kept
+        given = {code: value for code, value in values.items() if value is not None}
+        return given or (None if self._setting.optional else {})
+
+    def set_value(self, value: Any) -> None:
+        self._kept = {int(code): number for code, number in (value or {}).items()}
+        for code, part in self.parts.items():
+            part.set_value(self._kept.get(code))
+
+    def offer(self, name: str, hints: Hints) -> None:
+        if hints.facies != self._facies:
+            self._kept.update({code: part._value for code, part in self.parts.items() if part._value is not None})
+            self._facies = hints.facies
+            self._fill()
+        for code, part in self.parts.items():
+            part.set_automatic((hints.automatic.get(name) or {}).get(code))
+
+    def _fill(self) -> None:
+        clear_layout(self._grid)
+        self.parts = {}
+        if not self._facies:
+            self._grid.addWidget(Label("No facies in the inputs", "muted"), 0, 0, 1, 3)
+        for line, facies in enumerate(self._facies):
+            part = self.parts[facies.code] = NumberField(self._state, self._setting.unit)
+            part.edit.setPlaceholderText(AUTOMATIC)
+            part.set_value(self._kept.get(facies.code))
+            part.edited.connect(self.edited)
+            colour = Label("■", wrap=False)
+            colour.setStyleSheet(f"color: {facies.colour}")
+            for place, widget in enumerate((colour, Label(facies.name[:16], wrap=False), part)):
+                self._grid.addWidget(widget, line, place)
+
+
+def field_for(state: State, setting: Setting) -> Field:
+    """The editor that suits a declaration, holding its default."""
+    field: Field
+    if setting.layout == "per facies":
+        field = PerFaciesField(state, setting)
+    elif setting.layout == "list":
+        field = ListField(state, setting)
+    elif setting.scalar is bool and not setting.optional:
+        field = FlagField(setting)
+    elif setting.scalar in (int, float):
+        field = NumbersField(state, setting)
+    else:
+        field = ChoiceField(setting)
+    field.set_value(setting.default)
+    return field

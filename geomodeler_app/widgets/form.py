@@ -1,0 +1,155 @@
+"""The form that a Settings declaration describes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from geomodeler_engines.core import Hints, InputError, Setting, SettingError, Settings
+
+from ..state import State
+from .basics import Label, Section, column, holder, tip
+from .fields import Field, field_for
+from .numbers import format_quantity
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+LABEL_WIDTH = 118
+
+
+class _Row(NamedTuple):
+    label: Label
+    field: Field
+    error: Label
+    advanced: bool
+
+
+class Form(QWidget):
+    """Named fields, the rarer ones folded under Advanced. A wrong value is marked at its field."""
+
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: dict[str, _Row] = {}
+        self._grids = (_grid(), _grid())
+        self.advanced = Section("Advanced", holder(self._grids[1]))
+        self.setLayout(column(self._grids[0], self.advanced))
+        self.advanced.hide()
+
+    def add(self, name: str, title: str, field: Field, help: str = "", *, advanced: bool = False) -> None:
+        grid, label, error = self._grids[advanced], Label(title), Label(role="error")
+        label.setFixedWidth(LABEL_WIDTH)
+        label.setMinimumHeight(22)
+        label.setToolTip(tip(help))
+        field.setToolTip(tip(help))
+        field.setObjectName(name)
+        field.setAccessibleName(title)
+        field.edited.connect(self.edited)
+        line = grid.rowCount()
+        grid.addWidget(label, line, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(field, line, 1)
+        grid.addWidget(error, line + 1, 0, 1, 2)
+        error.hide()
+        self._rows[name] = _Row(label, field, error, advanced)
+        if advanced:
+            self.advanced.show()
+
+    def __getitem__(self, name: str) -> Field:
+        return self._rows[name].field
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def set_values(self, values: Mapping[str, Any]) -> None:
+        """Fill the named fields. Names that the form lacks, as from an older project, are passed over."""
+        for name in values.keys() & self._rows.keys():
+            self[name].set_value(values[name])
+        self.edited.emit()
+
+    def read(self, name: str) -> Any:
+        """A field's value, or a SettingError that is also marked at the field."""
+        try:
+            return self[name].value()
+        except InputError as error:
+            self.mark(name, str(error))
+            raise SettingError(f"{self._rows[name].label.text()}: {error}", name) from None
+
+    def mark(self, name: str = "", message: str = "") -> None:
+        """Show the message at that field, and clear the others."""
+        for each, line in self._rows.items():
+            line.error.say(message if each == name else "")
+            line.field.mark(each == name)
+            if each == name and line.advanced:
+                self.advanced.expand()
+
+    def offer(self, hints: Hints) -> None:
+        for name, line in self._rows.items():
+            line.field.offer(name, hints)
+            line.label.setVisible(name not in hints.unused)
+            line.field.setVisible(name not in hints.unused)
+
+
+class SettingsForm(Form, Generic[SettingsT]):
+    """``leading`` are ``Form.add`` arguments for fields above the settings, such as an engine's inputs."""
+
+    def __init__(
+        self, state: State, settings_type: type[SettingsT], leading: tuple[tuple[str, str, Field, str, bool], ...] = ()
+    ) -> None:
+        super().__init__()
+        self._state, self._type = state, settings_type
+        self.declared = {setting.name: setting for setting in settings_type.declared()}
+        for name, title, field, help, advanced in leading:
+            self.add(name, title, field, help, advanced=advanced)
+        for each in self.declared.values():
+            self.add(each.name, each.title, field_for(state, each), each.help, advanced=each.advanced)
+        self.edited.connect(self.problem)
+
+    def settings(self) -> SettingsT:
+        """The validated settings, or a SettingError that is also marked at its field."""
+        values = {name: self._read_setting(setting) for name, setting in self.declared.items()}
+        try:
+            settings = self._type.parse(values)
+        except SettingError as error:
+            self.mark(error.name, str(error))
+            raise
+        self.mark()
+        return settings
+
+    def problem(self) -> str:
+        """Why the settings cannot be used; empty if they can."""
+        try:
+            self.settings()
+        except SettingError as error:
+            return str(error)
+        return ""
+
+    def reset(self) -> None:
+        self.set_values({name: setting.default for name, setting in self.declared.items()})
+
+    def _read_setting(self, setting: Setting) -> Any:
+        """A hidden field does not apply, so it gives its default. Bounds are quoted in the units on display."""
+        if self[setting.name].isHidden():
+            return setting.default
+        value = self.read(setting.name)
+        if setting.scalar in (int, float) and value is not None:
+            numbers = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else [value]
+            for number in numbers:
+                if setting.minimum is not None and number < setting.minimum:
+                    self._refuse(setting, "below", setting.minimum)
+                if setting.maximum is not None and number > setting.maximum:
+                    self._refuse(setting, "above", setting.maximum)
+        return value
+
+    def _refuse(self, setting: Setting, side: str, bound: float) -> None:
+        message = f"{setting.title} cannot be {side} {format_quantity(bound, setting.unit, self._state.units)}."
+        self.mark(setting.name, message)
+        raise SettingError(message, setting.name)
+
+
+def _grid() -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(5)
+    grid.setColumnStretch(1, 1)
+    return grid

@@ -1,0 +1,123 @@
+"""Choosing an engine's input among the project's items."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSpinBox
+
+from geomodeler_engines.core import InputError, Source
+from geomodeler_engines.project import Entry, Ref
+
+from ..state import State
+from .basics import Combo, Label, row, tip
+from .fields import CheckList, Field
+
+
+class ItemPicker(Field):
+    """Its value is a tuple of Refs. Until the user chooses, it keeps to the likeliest item.
+
+    That is the newest whose name holds the source's ``prefer``; failing that, the newest of all if one is required.
+    A required list starts with all items.
+    """
+
+    def __init__(self, state: State, source: Source) -> None:
+        super().__init__()
+        self._state, self.source = state, source
+        self._entries: dict[str, Entry] = {}
+        self._ids: list[str] = []
+        self.chosen_by_user = False
+        self.combo, self.list, self.number = Combo(), CheckList(4), QSpinBox()
+        self._empty = Label(self._absence(), "muted")
+        self.number.setPrefix("no. ")
+        self.number.setToolTip(tip("Which realization to use."))
+        self.number.setMinimum(1)
+        self.combo.activated.connect(lambda: self._choose([each for each in [self.combo.currentData()] if each]))
+        self.list.edited.connect(lambda: self._choose(self.list.ticked()))
+        self.number.valueChanged.connect(self.edited)
+        self.setLayout(row(self.combo, self.number, self.list, self._empty, spacing=4))
+        self.setFocusProxy(self.list if source.many else self.combo)
+        state.items_changed.connect(self._refresh)
+        self._refresh(force=True)
+
+    def value(self) -> tuple[Ref, ...]:
+        return tuple(Ref(each, self._number(self._entries[each])) for each in self._ids)
+
+    def required_value(self) -> tuple[Ref, ...]:
+        """The value, or an InputError that says what to do if an input that is needed is missing."""
+        if not self._ids and not self.source.optional:
+            verb = "Choose" if self._entries else "Import or make"
+            raise InputError(f"{verb} an input first: {self.source.title.lower()}.")
+        return self.value()
+
+    def set_value(self, value: Ref | Sequence[Ref] | None) -> None:
+        refs = [value] if isinstance(value, Ref) else list(value or ())
+        self.chosen_by_user, self._ids = True, [ref.id for ref in refs]
+        self._refresh(force=True)
+        if refs and refs[0].number is not None:
+            self.number.setValue(refs[0].number)
+
+    def _number(self, entry: Entry) -> int | None:
+        if self.source.kind != "property" or not entry.numbers:
+            return None
+        return entry.numbers[0] if self.source.many else self.number.value()
+
+    def _choose(self, ids: list[str]) -> None:
+        self.chosen_by_user, self._ids = True, ids
+        self._show_number()
+        self.edited.emit()
+
+    def _likeliest(self) -> list[str]:
+        sound = [entry for entry in self._entries.values() if not entry.problem]
+        if self.source.kind == "property":
+            # A run's own results must not become its next input unasked.
+            sound = [entry for entry in sound if not entry.run] or sound
+        prefer = self.source.prefer.casefold()
+        preferred = [entry for entry in sound if prefer and prefer in entry.name.casefold()]
+        likely = preferred or ([] if self.source.optional else sound)
+        return [entry.id for entry in (likely if self.source.many else likely[-1:])]
+
+    def _refresh(self, *, force: bool = False) -> None:
+        entries = {each.id: each for each in self._state.entries() if self.source.accepts(each.kind, each.role)}
+        if entries == self._entries and not force:
+            return
+        before, titles = self._versions(), self._titles()
+        self._entries = entries
+        self._ids = [each for each in self._ids if each in entries]
+        if not self.chosen_by_user or not (self._ids or self.source.optional or self.source.many):
+            self._ids = self._likeliest()
+        if force or titles != self._titles() or before != self._versions():
+            self._fill()
+        self._show_number()
+        if before != self._versions():
+            self.edited.emit()
+
+    def _versions(self) -> list[tuple[str, int]]:
+        return [(each, self._entries[each].revision) for each in self._ids if each in self._entries]
+
+    def _titles(self) -> dict[str, str]:
+        return {each: entry.name for each, entry in self._entries.items()}
+
+    def _absence(self) -> str:
+        return "None" if self.source.optional and self._entries else "None in the project"
+
+    def _fill(self) -> None:
+        self.combo.setVisible(not self.source.many)
+        self.list.setVisible(self.source.many and bool(self._entries))
+        self._empty.setVisible(self.source.many and not self._entries)
+        if self.source.many:
+            self.list.fill(self._titles(), self._ids)
+            return
+        self.combo.clear()
+        if self.source.optional or not self._ids:
+            self.combo.addItem(self._absence(), "")
+        for entry in self._entries.values():
+            self.combo.addItem(entry.name, entry.id)
+            self.combo.setItemData(self.combo.count() - 1, tip(entry.description), Qt.ItemDataRole.ToolTipRole)
+        self.combo.setCurrentIndex(max(0, self.combo.findData(self._ids[0] if self._ids else "")))
+
+    def _show_number(self) -> None:
+        single = self.source.kind == "property" and not self.source.many and self._ids
+        numbers = self._entries[self._ids[0]].numbers if single else ()
+        self.number.setVisible(len(numbers) > 1)
+        if numbers:
+            self.number.setRange(numbers[0], numbers[-1])

@@ -1,0 +1,125 @@
+"""Light and dark colours, the style sheet, and icons."""
+
+from functools import cache
+from typing import NamedTuple
+
+import qtawesome
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+class Colours(NamedTuple):
+    window: str
+    base: str
+    stripe: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    selection: str
+    caution: str
+    error: str
+    good: str
+
+
+LIGHT = Colours(
+    *("#f3f4f6", "#ffffff", "#f7f8fa", "#d3d7de", "#1d232b", "#66707d"),
+    *("#1668b8", "#ffffff", "#d5e6f8", "#955a00", "#c02626", "#1f7a45"),
+)
+DARK = Colours(
+    *("#272b31", "#1b1e23", "#22262b", "#434a54", "#e3e7ec", "#9aa4b1"),
+    *("#5aa9f5", "#0d1b2a", "#2b4763", "#f0b650", "#ff8585", "#62cc8d"),
+)
+
+_ITEM_ICONS = {
+    "grid": "grid",
+    "property": "gradient-vertical",
+    "facies property": "checkerboard",
+    "ensemble": "layers-triple-outline",
+    "well": "tower-fire",
+    "hard data": "scatter-plot-outline",
+    "table": "table",
+    "model": "function-variant",
+    "card": "chart-line",
+}
+
+_STYLE = """
+QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 4px; spacing: 3px; }}
+QToolBar[flat="true"] {{ border: 0; padding: 2px; }}
+QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; margin: 0; padding: 1px; }}
+QMainWindow::separator:hover {{ background: {accent}; }}
+QDockWidget::title {{ background: {window}; padding: 5px 6px; }}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
+QTabBar {{ qproperty-drawBase: 0; }}
+QTabBar::tab {{ padding: 6px 7px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
+QTabBar::tab:hover {{ color: {text}; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
+QStatusBar::item {{ border: 0; }}
+QHeaderView::section {{
+    background: {window}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 3px 6px;
+}}
+QProgressBar {{ border: 0; border-radius: 3px; background: {line}; max-height: 6px; }}
+QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
+QPushButton[primary="true"] {{
+    background: {accent}; color: {on_accent}; border: 1px solid {accent}; border-radius: 4px;
+    padding: 5px 16px; font-weight: bold;
+}}
+QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {text}; }}
+QPushButton[primary="true"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
+QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="caution"] {{ color: {caution}; }}
+QLabel[role="error"] {{ color: {error}; }}
+QLabel[role="heading"] {{ font-weight: bold; }}
+QLabel[role="title"] {{ font-size: 13pt; font-weight: bold; }}
+QLabel[role="banner"] {{ font-size: 24pt; }}
+QLineEdit[invalid="true"] {{ border: 1px solid {error}; border-radius: 2px; padding: 2px; }}
+"""
+
+
+def colours() -> Colours:
+    """The colours in use. A widget that paints with them redraws on ``State.appearance_changed``."""
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+@cache
+def icon(name: str, colour: str = "#7a8594") -> QIcon:
+    """A Material Design icon such as ``"play"``, by default in a grey that reads on light and dark."""
+    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    return found
+
+
+def item_icon(kind: str, role: str = "") -> QIcon:
+    """The icon of a kind of project item."""
+    return icon(_ITEM_ICONS.get(f"{role} {kind}") or _ITEM_ICONS.get(kind, "help-circle-outline"))
+
+
+def apply_theme(dark: bool) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    scheme = DARK if dark else LIGHT
+    sheet = _STYLE.format(**scheme._asdict())
+    if application.styleSheet() != sheet:
+        application.setPalette(_palette(scheme))
+        application.setStyleSheet(sheet)
+
+
+def _palette(scheme: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(scheme.window), QColor(scheme.window))
+    texts = (role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText)
+    for colour, roles in (
+        (scheme.text, texts),
+        (scheme.base, (role.Base, role.ToolTipBase)),
+        (scheme.stripe, (role.AlternateBase,)),
+        (scheme.muted, (role.PlaceholderText,)),
+        (scheme.selection, (role.Highlight,)),
+        (scheme.accent, (role.Accent, role.Link)),
+        (scheme.line, (role.Mid,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(scheme.muted))
+    return palette

@@ -1,0 +1,62 @@
+"""The QApplication, and the process-wide settings that keep the window responsive and stable."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QSurfaceFormat
+from PySide6.QtWidgets import QApplication
+
+from ..widgets.theme import apply_theme
+
+
+def prepare_application() -> QApplication:
+    """Call once, before any widget exists."""
+    # torch imports triton at its first optimizer, and triton's copy of LLVM crashes beside that of Mesa's OpenGL.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
+    # The GUI thread gives up the interpreter lock at every call into Qt, and waits this long to get it back.
+    sys.setswitchinterval(0.0005)
+    application = QApplication.instance()
+    if not isinstance(application, QApplication):
+        surface = QSurfaceFormat.defaultFormat()
+        surface.setSwapInterval(0)
+        QSurfaceFormat.setDefaultFormat(surface)
+        application = QApplication(["geomodeler"])
+    application.setApplicationName("Geomodeler")
+    application.setOrganizationName("Geomodeler")
+    application.setDesktopFileName("geomodeler")
+    application.setStyle("Fusion")
+    apply_theme(application.styleHints().colorScheme() == Qt.ColorScheme.Dark)
+    return application
+
+
+class GarbageCollector(QObject):
+    """Collects cycles on the GUI thread while it exists.
+
+    Left to itself, Python collects on whichever thread allocates, and a widget or a VTK object freed on a worker
+    crashes the process. A full collection also stalls the window once torch is loaded, so what imports leave behind
+    is frozen out of it.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._modules = self._turns = 0
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._collect)
+
+    def start(self) -> None:
+        gc.disable()
+        self._collect()
+        self._timer.start()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        gc.enable()
+
+    def _collect(self) -> None:
+        self._turns += 1
+        if len(sys.modules) > self._modules + 20:
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif gc.get_count()[0] > 700 or self._turns % 100 == 0:
+            gc.collect(2 if self._turns % 100 == 0 else 1)
