@@ -54,7 +54,7 @@ def overview(results: Table) -> Table:
 
 def explain(answer: Answer) -> Card:
     """The recommendation in words, every method beside the reservoir pressure, and the phase behaviour."""
-    notes, charts = list(_verdict(answer)), [_methods_chart(answer)]
+    notes, charts = list(verdict(answer)), [_methods_chart(answer)]
     if found := answer.displacement:
         limits = np.array([point.pressure for point in swelling(characterise(answer.fluid))])
         notes += _phase_notes(answer, found, limits.max())
@@ -73,7 +73,8 @@ def in_words(pressure: float) -> str:
     return f"{pressure:.1f} MPa ({pressure / PSI:,.0f} psi)"
 
 
-def _verdict(answer: Answer) -> Iterator[str]:
+def verdict(answer: Answer) -> Iterator[str]:
+    """The recommendation in sentences."""
     choice, pressure = answer.recommended, answer.fluid.pressure
     if isnan(choice.mmp):
         yield f"No MMP can be recommended. {choice.reason}"

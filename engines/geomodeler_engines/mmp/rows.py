@@ -46,6 +46,11 @@ def read_rows(table: Table) -> list[Row]:
     return rows
 
 
+def holds_measurements(table: Table) -> bool:
+    """Whether any row has a measured MMP. A table that is not one of fluids raises InputError."""
+    return any(row.fluid and not isnan(row.fluid.measured) for row in read_rows(table))
+
+
 def choose_fluid(table: Table, rows: Sequence[Row], name: str | None) -> Fluid:
     """The fluid of that name, or else the first usable one."""
     named = [row for row in rows if name in (None, row.name)]
