@@ -51,7 +51,7 @@ def fingerprint(atlas: Atlas, grid_shape: tuple[int, ...], context: Context) -> 
     shades = atlas.shades(0)
     classes = np.where(atlas.known[0], atlas.image.kinds[0].reshape(atlas.known.shape)[0], np.float32(np.nan))
     window = copy_window(np.minimum(shades.shape, grid_shape))
-    keys = _rolling_keys(shades, window)
+    keys = _rolling_keys(shades, window, context)
     inner = tuple(slice(side // 2, side // 2 + count) for side, count in zip(window, keys.shape, strict=True))
     corners = np.nonzero(is_varied(classes, window, context)[inner])
     edges = ndimage.maximum_filter(shades, 3) != shades
@@ -65,9 +65,9 @@ def fingerprint(atlas: Atlas, grid_shape: tuple[int, ...], context: Context) -> 
     return table
 
 
-def find_copies(shades: Array, table: Fingerprints) -> Array:
+def find_copies(shades: Array, table: Fingerprints, context: Context) -> Array:
     """``(n, 3)`` a cell on the edge of a body in each window of ``shades`` that is a copy."""
-    keys = _rolling_keys(shades, table.window)
+    keys = _rolling_keys(shades, table.window, context)
     slots = _slots(keys, table)
     copied = table.keys[slots] == keys
     return np.argwhere(copied) + table.landmarks[slots[copied]]
@@ -77,13 +77,14 @@ def _slots(keys: Array, table: Fingerprints) -> Array:
     return (keys >> np.uint64(65 - len(table.keys).bit_length())).view(np.int64)
 
 
-def _rolling_keys(shades: Array, window: Array) -> Array:
+def _rolling_keys(shades: Array, window: Array, context: Context) -> Array:
     """A polynomial hash of each window, by its first corner, in a time that does not grow with the window."""
     keys = np.ascontiguousarray(shades, np.uint64)
     for axis in np.flatnonzero(window > 1):
         lines = keys.reshape(int(np.prod(keys.shape[:axis])), keys.shape[axis], -1)
         rolled = _roll(lines, window[axis], MULTIPLIERS[axis])
         keys = rolled.reshape(*keys.shape[:axis], -1, *keys.shape[axis + 1 :])
+        context.check()
     return keys
 
 

@@ -15,16 +15,19 @@ ONLY_DATA = 256  # a floor above every flaw
 
 # Cells in a patch, by dimensions. Larger patches fit the patterns better but copy the image in pieces that one
 # recognises.
-PATCH_CELLS = {1: 60, 2: 900, 3: 3000}
+PATCH_CELLS = {1: 60, 2: 900, 3: 8000}
+LEAST_CELLS = {1: 60, 2: 900, 3: 3000}
 MULTIGRID_CELLS = {1: 11, 2: 121, 3: 245}
-ELONGATION = 0.3  # exponent from the image's anisotropy to the patch's
+# Exponent from the image's anisotropy to the patch's. A 3D patch has more faces to match, so fewer of its seams
+# should cross the bodies.
+ELONGATION = {1: 0.0, 2: 0.3, 3: 0.6}
 IMAGE_SHARE = 0.4  # the longest template as a share of the image, which leaves it room to move
 OVERLAP = 0.3  # of a patch's side, with its neighbour
 REROUTE = 1.3  # the first mending template against the patch: room to lead a body that was cut short somewhere
 SHRINK = 0.55  # each further mending template against the one before
 SMALLEST = 5
 COPY_SIDE = {2: 32, 3: 12}  # of a square or cube that counts as a verbatim copy
-BREAK = 0.9  # the longest template that breaks one up, as a share of that side
+BREAK = 0.9  # mean side of the largest template that breaks one up, as a share of that
 USUAL_LENGTH = 7.0  # cells of correlation that PATCH_CELLS suits; patches grow for an image of larger bodies
 MOST_GROWTH = 1.6
 
@@ -58,8 +61,9 @@ class Stage:
 
     @property
     def extent(self) -> Shape:
-        """Cells from one side of the template to the other."""
-        return _shape((np.array(self.window) - 1) * self.spacing + 1)
+        """The smallest box about the template's centre that holds it."""
+        window, spacing = np.array(self.window), np.array(self.spacing)
+        return _shape(np.where(spacing > 1, window // 2 * 2 * spacing + 1, window))
 
 
 def correlation_lengths(shades: Array, known: Array, palette: Palette) -> Array:
@@ -84,20 +88,22 @@ def automatic_template(method: Method, lengths: Array, room: Array) -> Shape:
     spans = room > 1
     if not spans.any():
         return (1, 1, 1)
-    cells = (PATCH_CELLS if method == "patches" else MULTIGRID_CELLS)[int(spans.sum())]
-    ratios = np.where(spans, lengths, 1) ** ELONGATION
-    sides = ratios * (cells / ratios.prod()) ** (1 / spans.sum())
+    dimensions = int(spans.sum())
+    ratios = np.where(spans, lengths, 1) ** ELONGATION[dimensions]
+    ratios /= ratios.prod() ** (1 / dimensions)
     if method != "patches":
-        return _fit(sides // 2 * 2 + 1, room)
-    growth = (lengths[spans].prod() ** (1 / spans.sum()) / USUAL_LENGTH) ** 0.7
-    most = min(MOST_GROWTH, (room.prod() / 4 / cells) ** (1 / spans.sum()))
-    return _fit(sides * max(1, min(growth, most)), room)
+        return _fit(ratios * MULTIGRID_CELLS[dimensions] ** (1 / dimensions) // 2 * 2 + 1, room)
+    growth = np.clip((lengths[spans].prod() ** (1 / dimensions) / USUAL_LENGTH) ** 0.7, 1, MOST_GROWTH)
+    # A patch that is a large part of the image or the grid would make every realization echo the image.
+    cells = np.clip(room.prod() / 4, LEAST_CELLS[dimensions], PATCH_CELLS[dimensions] * growth**dimensions)
+    return _fit(ratios * cells ** (1 / dimensions), room)
 
 
 def automatic_levels(method: Method, template: Shape, room: Array) -> int:
     """Sizes of patch down to the smallest, or as many multigrids, up to three, as the image has room for."""
     if method == "patches":
-        return 1 + max(0, round(np.log(SMALLEST / max(template) / REROUTE) / np.log(SHRINK) - 0.25))
+        side = np.prod(template) ** (1 / max(1, np.count_nonzero(np.array(template) > 1)))
+        return 1 + max(0, round(np.log(SMALLEST / side / REROUTE) / np.log(SHRINK) - 0.25))
     return 1 + sum(max(_spacing(template, level, room)) == 2**level for level in (1, 2))
 
 
@@ -114,8 +120,8 @@ def make_plan(method: Method, template: Shape, levels: int, room: Array) -> tupl
     else:
         spacings = [_spacing(template, level, room) for level in reversed(range(levels))]
         stages = [Stage(FREEZE, template, _core(template, 0.45), spacing) for spacing in dict.fromkeys(spacings)]
-        small = _fit(np.array(template) * SHRINK, room)
-        stages.append(Stage(MEND, small, _core(small, 0.5), rounds=3, floor=ONLY_DATA))
+        windows = dict.fromkeys(_fit(np.array(template) * size, room) for size in (2, 1, SHRINK))
+        stages += [Stage(MEND, window, _core(window, 0.5), rounds=3, floor=ONLY_DATA) for window in windows]
     return (*stages, Stage(MEND, _shape(np.minimum(room, 3)), (1, 1, 1), rounds=12, floor=ONLY_DATA))
 
 
@@ -131,8 +137,10 @@ def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
     The first size that is well inside a copy also breaks copies up, and the last thins out repeated oddities.
     """
     windows = list(dict.fromkeys(_fit(np.array(template) * REROUTE * SHRINK**level, room) for level in range(levels)))
-    side = COPY_SIDE[3 if min(template) > 1 else 2]
-    breaker = next((each for each in windows[1:] if max(each) <= BREAK * side), None)
+    dimensions = 3 if min(template) > 1 else 2
+    breaker = next(
+        (each for each in windows[1:] if np.prod(each) <= (BREAK * COPY_SIDE[dimensions]) ** dimensions), None
+    )
     stages = [Stage(LAY, template, _core(template, 0.4), apart=True)]
     for level, window in enumerate(windows):
         seams = Stage(MEND, window, _core(window, 0.5), rounds=2, floor=5, apart=level < 2, steers=level < 2)
@@ -145,7 +153,7 @@ def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
 
 def _spacing(template: Shape, level: int, room: Array) -> Shape:
     """2^level, or less along an axis where the template would outgrow its room."""
-    most = np.maximum(1, (room - 1) // np.maximum(1, np.array(template) - 1))
+    most = np.maximum(1, (room - 1) // np.maximum(1, np.array(template) // 2 * 2))
     return _shape(np.minimum(2**level, 2 ** np.floor(np.log2(most))))
 
 

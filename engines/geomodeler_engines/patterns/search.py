@@ -25,6 +25,7 @@ MATCH_PROBES = 768
 OPEN_PROBES = 96
 NEIGHBOUR_PROBES = 48
 FINALISTS = 16
+LEAST_WITH_DATA = 4000
 TREND_COST = 4.0  # of a trend that is off by its whole range
 NOISE = 0.01  # at most; parts finalists that are as good as each other
 RUN = 512
@@ -227,7 +228,8 @@ def _scan_members(canvas: Canvas, image: Image, index: Index, query: Query, node
     data_offsets, data_shades = query.data_offsets, query.data_shades
     best, finalists = np.full(FINALISTS, NEVER), np.full(FINALISTS, -1)
     run_costs = np.empty(RUN, np.float32)
-    budget = effort.members * (4 if len(data_offsets) else 1)
+    # The nodes were ranked blind to hard data, so the members that meet them may lie further down.
+    budget = max(4 * effort.members, LEAST_WITH_DATA) if len(data_offsets) else effort.members
     worst = NEVER
     for _ in range(len(node_costs)):
         node = _least(node_costs)

@@ -28,6 +28,7 @@ PRICE_WEIGHT = 64.0
 MEMBERS_PER_CELL = 12
 VISIT_OVERHEAD = 300  # a visit takes as long as this many more cells of template
 STEERING_ROUNDS = 6
+SETTLING = 1.5  # multiples of the feedback made permanent over one stage
 CELLS_PER_CALL = 500_000
 
 
@@ -63,7 +64,8 @@ class _Simulation:
         self.grid: Shape = job.active.shape
         self.cells = int(job.targets.sizes.sum())
         self.coverage = self.cells / job.atlas.shapes[0].prod()
-        self.margin = np.max([level.stage.extent for level in job.levels], axis=0) - 1
+        extent = np.max([level.stage.extent for level in job.levels], axis=0)
+        self.margin = np.where(extent > 1, extent, 0)
         self.shape = self.grid + 2 * self.margin
         self.box = tuple(slice(start, start + n) for start, n in zip(self.margin, self.grid, strict=True))
         self.poses = None if job.poses is None else np.broadcast_to(job.poses, self.grid)
@@ -153,6 +155,7 @@ class _Simulation:
             count = max(budget, min(missed, 4 * budget) if stage.slack else missed)
             worst = np.lexsort((-totals, peaks < MISSED))[:count]
             self._visit(level, spots[worst], stage.floor, stage.slack * (1 - done / stage.rounds))
+            self._settle_prices(SETTLING / stage.rounds)
         if self.job.targets.steered and stage.steers:
             self._steer(level, budget)
 
@@ -161,8 +164,7 @@ class _Simulation:
         canvas, stage, table = self.canvas, level.stage, self.job.fingerprints
         assert table is not None
         for _ in range(stage.rounds):
-            self.context.check()
-            cells = self.rng.permutation(find_copies(canvas.shades.reshape(self.shape)[self.box], table))
+            cells = self.rng.permutation(find_copies(canvas.shades.reshape(self.shape)[self.box], table, self.context))
             tiles = (cells + self.rng.integers(table.window)) // (table.window // 2 + 1)
             _, first = np.unique(np.ravel_multi_index(tuple(tiles.T), np.add(self.grid, 2)), return_index=True)
             spots = np.ravel_multi_index(tuple((cells[first] + self.margin).T), tuple(self.shape))
@@ -196,9 +198,13 @@ class _Simulation:
         for _ in range(STEERING_ROUNDS):
             if np.abs(canvas.excess[:, :classes]).sum(axis=0).max() < TOLERANCE / 2 * self.cells:
                 return
-            canvas.base_prices[:] += canvas.gains * canvas.excess / 2
+            self._settle_prices(SETTLING / 3)
             cells = self.rng.integers(self.grid, size=(2 * budget, 3)) + self.margin
             self._visit(level, np.ravel_multi_index(tuple(cells.T), tuple(self.shape)))
+
+    def _settle_prices(self, share: float) -> None:
+        """Make a share of the feedback permanent, so that a steady bias such as erosion is paid off in full."""
+        self.canvas.base_prices[:] += share * self.canvas.gains * self.canvas.excess
 
     def _lattice(self, axes: list[Array]) -> Array:
         k, j, i = np.ix_(*(axis + start for axis, start in zip(axes, self.margin, strict=True)))

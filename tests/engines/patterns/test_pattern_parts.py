@@ -1,0 +1,116 @@
+"""The maps, the copy finder, the measures and the image tools."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from geomodeler_engines.core import NO_FACIES, BoxGrid, Context, Facies, InputError, Property, facies_table
+from geomodeler_engines.patterns import editing, som
+from geomodeler_engines.patterns.images import IMAGES
+from geomodeler_engines.patterns.palette import facies_palette
+from geomodeler_engines.patterns.plan import correlation_lengths
+from geomodeler_engines.patterns.scores import PatternRuler
+
+
+def lattice(places, room):
+    node_map = som.NodeMap(np.zeros((room, 2), np.float32), np.zeros((room, 2), np.int64))
+    node_map.places[: len(places)] = places
+    node_map.weights[: len(places)] = 0.2 + 0.2 * np.array(places)
+    return node_map
+
+
+def present(node_map, count, point, threshold, times=1):
+    return som.grow(node_map, count, np.array([point], np.float32), np.zeros(times, np.int64), threshold)
+
+
+def test_below_the_growth_threshold_weights_adapt_and_nothing_grows():
+    node_map = lattice([(0, 0), (0, 1), (1, 0), (1, 1)], 9)
+    assert present(node_map, 4, (0.1, 0.1), 1.0) == 4
+    assert node_map.weights[0] == pytest.approx([0.18, 0.18])
+    assert 0.18 < node_map.weights[3, 0] < 0.4
+
+
+def test_a_boundary_node_past_the_threshold_grows_at_all_its_free_sides():
+    node_map = lattice([(0, 0), (0, 1), (1, 0), (1, 1)], 9)
+    assert present(node_map, 4, (0.1, 0.1), 0.1) == 6
+    assert node_map.places[4:6].tolist() == [[0, -1], [-1, 0]]
+    assert node_map.weights[4:6].ravel() == pytest.approx([0.2, 0.1, 0.1, 0.2])
+
+
+def test_an_inner_node_past_the_threshold_passes_its_error_to_its_neighbours():
+    places = [(row, column) for row in range(3) for column in range(3)]
+    patterns = np.array([(0.45, 0.4), (0.6, 0.436)], np.float32)
+    # The second pattern alone leaves the boundary node just under the threshold.
+    assert som.grow(lattice(places, 20), 9, patterns, np.array([0]), 0.04) == 9
+    assert som.grow(lattice(places, 20), 9, patterns, np.array([1]), 0.04) == 9
+    assert som.grow(lattice(places, 20), 9, patterns, np.array([0, 1]), 0.04) == 10
+
+
+@pytest.mark.parametrize("train", [som.train_som, som.train_gsom])
+def test_neighbours_on_a_map_have_similar_weights(train):
+    rng = np.random.default_rng(0)
+    weights, places = train(rng.random((2000, 2), np.float32), 49, rng)
+    apart = np.linalg.norm(weights[:, None] - weights, axis=-1)
+    adjacent = np.abs(places[:, None] - places).sum(axis=-1) == 1
+    assert apart[adjacent].mean() < 0.4 * apart.mean()
+
+
+def test_a_growing_map_stays_small_on_repetitive_patterns():
+    rng = np.random.default_rng(0)
+    varied = (rng.random((1500, 40)) < 0.5).astype(np.float32)
+    few, many = (len(som.train_gsom(each, 100, rng).places) for each in (np.tile(varied[:3], (500, 1)), varied))
+    assert few < 20 < 60 < many
+
+
+def test_correlation_length_of_stripes_follows_their_width():
+    # Stripes 10 wide differ at lag h with chance h / 10, which is 0.7 of the sill of 0.5 at h = 3.5.
+    stripes = (np.arange(400) // 10 % 2 + np.zeros((1, 30, 1))).astype(np.uint8)
+    lengths = correlation_lengths(stripes, stripes >= 0, facies_palette(stripes.ravel()))
+    assert lengths[1:] == pytest.approx([15, 3.5], abs=0.1)
+
+
+def test_copied_share_is_the_area_of_a_lifted_block():
+    rng = np.random.default_rng(0)
+    image, other = rng.integers(2, size=(2, 1, 80, 100))
+    ruler = PatternRuler(Property("Noise", BoxGrid(image.shape), image, facies=facies_table([0, 1])), image.shape)
+    assert ruler.copied(other.astype(float), Context()) == 0
+    other[0, 5:45, 50:100] = image[0, 30:70, 10:60]
+    assert ruler.copied(other.astype(float), Context()) == pytest.approx(40 * 50 / 8000)
+    assert ruler.divergences(image.astype(float)) == pytest.approx([0, 0, 0], abs=1e-9)
+
+
+@pytest.mark.parametrize("name", IMAGES)
+def test_built_in_images_are_labelled_synthetic_and_have_long_bodies(name):
+    image = IMAGES[name]()
+    assert "synthetic" in image.name
+    assert all(np.mean(image.values == code) > 0.03 for code in image.codes)
+    bodies, _ = ndimage.label(image.values == 1)
+    assert np.intersect1d(bodies[..., 0], bodies[..., -1]).max() > 0
+
+
+def test_a_crop_keeps_its_values_and_its_place():
+    grid = BoxGrid((2, 3, 4), (10, 20, 2), (615850, 5846925, 1000))
+    cropped = editing.crop(Property("Count", grid, np.arange(24).reshape(2, 3, 4)), (2, 3), (3, 3), (2, 2))
+    assert cropped.values.tolist() == [[[21, 22]]]
+    assert cropped.grid.origin == (615860, 5846965, 1002)
+    with pytest.raises(InputError, match="I from 2 to 5"):
+        editing.crop(cropped, (2, 5), (1, 1), (1, 1))
+
+
+def test_recoding_swaps_merges_and_removes_facies():
+    image = Property("Codes", BoxGrid((1, 1, 4)), np.array([[[0, 1, 2, 3]]]), facies=facies_table(range(4)))
+    sand, shale = Facies(0, "Sand", "#ffff00"), Facies(1, "Shale", "#555555")
+    recoded = editing.recode(image, {0: shale, 1: sand, 2: Facies(0, "Levee", "#000000"), 3: None})
+    assert recoded.values.ravel().tolist() == [1, 0, 0, NO_FACIES]
+    assert recoded.facies == (sand, shale)
+
+
+def test_natural_cuts_part_the_modes_of_a_picture_and_holes_stay():
+    rng = np.random.default_rng(0)
+    truth = rng.choice(3, (1, 40, 50), p=[0.6, 0.3, 0.1])
+    greys = np.array([30, 120, 230])[truth] + rng.normal(0, 6, truth.shape)
+    greys[0, 0, 0], truth[0, 0, 0] = np.nan, NO_FACIES
+    picture = Property("Grey", BoxGrid(truth.shape), greys)
+    np.testing.assert_array_equal(editing.threshold(picture, editing.natural_cuts(picture, 3)).values, truth)
+    with pytest.raises(InputError, match="higher than the one before"):
+        editing.threshold(picture, [100, 50])
