@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .arrays import Array, freeze
+from .facies import FaciesTable
 from .table import Table
 
 
@@ -49,6 +50,7 @@ class Heatmap:
     extent: tuple[float, float, float, float]
     limits: tuple[float, float] | None = None
     diverging: bool = False
+    facies: FaciesTable = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,11 +38,11 @@ class Source:
     title: str
     help: str
     kind: str
-    role: str
-    prefer: str
-    advanced: bool
-    optional: bool
-    many: bool
+    role: str = ""
+    prefer: str = ""
+    advanced: bool = False
+    optional: bool = False
+    many: bool = False
 
     def accepts(self, kind: str, role: str) -> bool:
         if self.kind in ("property", "ensemble"):

@@ -37,7 +37,9 @@ _PER_FACIES = tuple(Rock.__dataclass_fields__)
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
     facies: Ensemble[Property] = source("The facies realizations to fill.", role="facies")
-    hard: HardData | None = source("Blocked wells with porosity or permeability.", None, title="Hard data")
+    hard: HardData | None = source(
+        "Blocked wells with porosity or permeability.", None, title="Hard data", prefer="blocked"
+    )
 
 
 class PetrophysicsSettings(Settings):

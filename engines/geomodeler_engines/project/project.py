@@ -74,6 +74,14 @@ class Project(ItemStore):
         """A run's items by output name."""
         return {entry.output: entry for entry in self.entries() if entry.run == run_id}
 
+    def companions(self, item_id: str) -> dict[str, Entry]:
+        """The ensembles whose realizations go with this one's, by input or output name: those its run read or made."""
+        if (run := self._runs.get(self.entry(item_id).run)) is None:
+            return {}
+        read = {name: refs[0].id for name, refs in run.inputs.items() if len(refs) == 1 and refs[0].number is None}
+        related = {name: self.entry(each) for name, each in read.items() if each in self} | self.results(run.id)
+        return {name: entry for name, entry in related.items() if entry.kind == "ensemble"}
+
     def start_run(
         self,
         engine: str,

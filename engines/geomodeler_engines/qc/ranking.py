@@ -49,7 +49,11 @@ class Inputs:
     facies: Ensemble[Property] | None = source("Their facies, for net rock and saturations.", None, role="facies")
     wells: tuple[Well, ...] = source("Measure the pore volume connected to these wells.", (), title="Connected to")
     margin: Ensemble[Property] | None = source(
-        "Pressure minus MMP; cells at 0 or more are miscible.", None, title="Miscibility margin", role="continuous"
+        "Pressure minus MMP; cells at 0 or more are miscible.",
+        None,
+        title="Miscibility margin",
+        prefer="margin",
+        role="continuous",
     )
     permeability: Ensemble[Property] | None = source(
         "For the permeability cut-off.", None, role="continuous", advanced=True

@@ -4,23 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core import Context, HardData, InputError
+from ..core import Array, Context, HardData, InputError
 from ..project import Project, Ref, Run
 from ..runner import perform
 
 _MOST_REALIZATIONS = 20
 
 
-def conditioning_data(project: Project, ensemble_id: str) -> tuple[Run, HardData]:
-    """The run that made an ensemble, and the blocked wells that it honours."""
+def conditioning_wells(project: Project, ensemble_id: str) -> list[str]:
+    """The names of the wells that an ensemble honours."""
+    return np.unique(_conditioning(project, ensemble_id)[2]).tolist()
+
+
+def _conditioning(project: Project, ensemble_id: str) -> tuple[Run, HardData, Array]:
+    """The run that made an ensemble, its hard data, and each row's well."""
     entry = project.entry(ensemble_id)
-    run = project.run(entry.run) if entry.run else None
+    run = project.run(entry.run) if entry.kind == "ensemble" and entry.run else None
     if run is None or "hard" not in run.inputs:
-        raise InputError(f"{entry.name} was not made from hard data, so there is no well to leave out.")
+        raise InputError(f"{entry.name} is not an ensemble made from hard data, so there is no well to leave out.")
     hard = project.load(run.inputs["hard"][0])
     if hard.wells is None or len(set(hard.wells)) < 2:
         raise InputError(f"A blind test needs at least two named wells, which the hard data of {entry.name} lack.")
-    return run, hard
+    return run, hard, hard.wells
 
 
 def blind_test(project: Project, ensemble_id: str, wells: Sequence[str], context: Context) -> Run:
@@ -28,9 +33,8 @@ def blind_test(project: Project, ensemble_id: str, wells: Sequence[str], context
 
     Where an input was itself conditioned on those wells, as the facies under a porosity model are, it is repeated too.
     """
-    run, hard = conditioning_data(project, ensemble_id)
-    assert hard.wells is not None
-    hidden = np.isin(hard.wells, list(wells))
+    run, hard, names = _conditioning(project, ensemble_id)
+    hidden = np.isin(names, list(wells))
     if hidden.all() or not hidden.any():
         raise InputError("Choose at least one well to leave out, and keep at least one.")
     repeated = _repeat_without(project, run, list(wells), context.part(0, 0.9))
