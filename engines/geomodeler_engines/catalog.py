@@ -16,6 +16,7 @@ ENGINES = {
     "elastic": "logs.velocity.elastic:Elastic",
     "mmp": "mmp.engine:Mmp",
     "miscibility": "mmp.miscibility:Miscibility",
+    "grid": "gridding.engine:Gridding",
     "blocking": "blocking.engine:Blocking",
     "combine-zones": "petrophysics.zones:CombineZones",
     "petrophysics": "petrophysics.engine:Petrophysics",

@@ -61,10 +61,18 @@ def perform(project: Project, run_id: str, context: Context, scheduler: str | No
 
     try:
         project.update_run(run_id, status="running")
-        if project.finished_numbers(run_id) and project.out_of_date(run_id):
+        if project.results(run_id) and project.out_of_date(run_id):
             raise InputError(f"An input of {run.name} has changed since it stopped. Rerun it instead.")
         inputs, settings = load_inputs(project, method, run.inputs), method.settings_type.parse(run.settings)
-        _execute(method, inputs, settings, run.seed, results, replace(context, listener=listen), scheduler)
+        _execute(
+            method,
+            inputs,
+            settings,
+            run.seed,
+            results,
+            replace(context, listener=listen, kept=results.kept()),
+            scheduler,
+        )
     except BaseException as error:
         # On a full disk this record cannot be written either, and the first error says more.
         with suppress(OSError):
@@ -145,6 +153,10 @@ class _InProject:
 
     def append(self, number: int, items: Items) -> None:
         self._project.store_realization(self._run_id, number, items)
+
+    def kept(self) -> Items:
+        results = self._project.results(self._run_id)
+        return {name: self._project.load(entry.id) for name, entry in results.items() if entry.kind != "ensemble"}
 
     def ensembles(self) -> dict[str, Ensemble[Any]]:
         results = self._project.results(self._run_id)

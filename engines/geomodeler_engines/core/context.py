@@ -1,6 +1,6 @@
 """How running work reports to whoever started it, and learns that it should stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Event
@@ -41,12 +41,16 @@ News = Progress | Caution | Preview | Checkpoint
 
 @dataclass(frozen=True)
 class Context:
-    """``Context()`` ignores all news. ``workers`` is how many threads the work may use."""
+    """``Context()`` ignores all news. ``workers`` is how many threads the work may use.
+
+    When a stopped run goes on, ``kept`` holds its checkpoints.
+    """
 
     listener: Callable[[News], None] = lambda news: None
     cancelled: Event = field(default_factory=Event)
     workers: int = 1
     outputs: frozenset[str] | None = None
+    kept: Mapping[str, Item] = field(default_factory=dict)
 
     @classmethod
     def collecting(cls) -> tuple["Context", list[str]]:
