@@ -44,6 +44,11 @@ class Teacher:
         return np.asarray(np.isfinite(self.targets[:, 0]))
 
 
+def has_inputs(well: Well) -> bool:
+    """Whether a well has a log that porosity follows from, without which there is little to predict from."""
+    return find_curve(well, "RHOB", "NPHI", "PHIT", "PHIE") is not None
+
+
 def read_inputs(well: Well, keys: Sequence[str], depth: Array) -> Array:
     """The conditioned logs ``(depths, keys)``; a log that the well lacks is all NaN."""
     logs = (find_curve(well, key) for key in keys)
@@ -69,8 +74,8 @@ def offered_keys(teachers: Sequence[Teacher], kinds: Sequence[str]) -> list[str]
 def named_keys(teachers: Sequence[Teacher], names: Sequence[str]) -> list[str]:
     """The user's choice of inputs, once each is known to cover some training depths."""
     keys = list(dict.fromkeys(names))
-    for key, present in zip(keys, np.isfinite(_training_inputs(teachers, keys)).any(axis=0), strict=True):
-        if not present:
+    for key, values in zip(keys, _training_inputs(teachers, keys).T, strict=True):
+        if np.isnan(values).all():
             require_curve(teachers[0].well, key, "an input")
             raise InputError(f"{key} has no values at the training depths. Leave it out of the input logs.")
     return keys

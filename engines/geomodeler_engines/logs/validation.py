@@ -73,8 +73,8 @@ def search(trials: Sequence[Trial], targets: Array, folds: Sequence[Fold]) -> Tr
     totals = errors.sum(axis=1)
     held_out = np.empty_like(targets)
     for fold, own in zip(folds, errors.T, strict=True):
-        held_out[fold.test] = trials[np.argmin(totals - own)].held_out[fold.test]
-    best = trials[np.argmin(totals)]
+        held_out[fold.test] = trials[int(np.argmin(totals - own))].held_out[fold.test]
+    best = trials[int(np.argmin(totals))]
     return Trial(best.candidate, held_out, best.seconds)
 
 
@@ -85,7 +85,7 @@ def champion(trials: Sequence[Trial], targets: Array, folds: Sequence[Fold]) -> 
     """
     errors = _fold_errors(trials, targets, folds)
     gains = errors[0] - errors
-    return trials[np.argmax(gains.mean(axis=1) - 2 * gains.std(axis=1, ddof=1) / np.sqrt(len(folds)))]
+    return trials[int(np.argmax(gains.mean(axis=1) - 2 * gains.std(axis=1, ddof=1) / np.sqrt(len(folds))))]
 
 
 def skill(measured: Array, predicted: Array, baseline: Array) -> float:

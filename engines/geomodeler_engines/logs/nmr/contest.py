@@ -9,7 +9,7 @@ from ...core import Array, Context
 from ...geostats.splits import Fold, shuffled
 from ..learners import GRIDS, MEAN, SHORTLIST, Candidate
 from ..training_set import TrainingSet
-from ..validation import FOLDS, Trial, champion, median_r2, search, skill, try_candidates
+from ..validation import FOLDS, Trial, median_r2, search, skill, try_candidates
 
 INTERPOLATION = "Interpolation in depth"
 
@@ -54,10 +54,6 @@ def leaky_contest(honest: Contest, training: TrainingSet, seed: int, context: Co
     """The same models, with the settings already chosen, on a random split."""
     folds = shuffled(len(training.targets), FOLDS, np.random.default_rng(seed))
     return hold_contest([(trial.candidate,) for trial in honest.trials], training, folds, seed, context)
-
-
-def winner(contest: Contest, folds: Sequence[Fold]) -> Trial:
-    return champion(contest.trials, contest.targets, folds)
 
 
 def _interpolate(training: TrainingSet, folds: Sequence[Fold], mean: Array) -> Array:

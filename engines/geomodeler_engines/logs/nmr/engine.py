@@ -54,9 +54,9 @@ class Nmr(Engine[NmrInputs, NmrSettings, Learnt]):
 
     def hints(self, inputs: NmrInputs, settings: NmrSettings) -> Hints:
         if inputs.model:
-            return Hints(unused=_FIXED_BY_A_MODEL)
+            return Hints(unused=_FIXED_BY_A_MODEL | {"train"})
         if not (wells := inputs.train):
-            return Hints(cautions=("Choose a well with measured T2 bins to learn from, or a stored model.",))
+            return Hints()
         choices = {
             "t2_curves": [log.name for log in measured(wells[0])],
             "input_logs": [log.name for log in curves(wells[0])],

@@ -8,9 +8,9 @@ import numpy as np
 from ...core import Array, Column, Context, InputError, Log, Well
 from ..selection import Teacher
 from ..training_set import Prediction, TrainingSet
-from ..validation import Band, Trial
+from ..validation import Band, Trial, champion
 from .bins import Bins, find_bins, require_bins, t2_centres
-from .contest import Contest, entrants, hold_contest, leaky_contest, winner
+from .contest import Contest, entrants, hold_contest, leaky_contest
 from .derived import derive
 from .settings import NmrSettings
 
@@ -86,7 +86,7 @@ class T2Model:
         split = 0.45 if settings.random_split else 0.9
         contest = hold_contest(entrants(settings.learner), training, training.folds, seed, context.part(0, split))
         leaky = leaky_contest(contest, training, seed, context.part(split, 0.9)) if settings.random_split else None
-        best = winner(contest, training.folds)
+        best = champion(contest.trials, training.targets, training.folds)
         context.progress(0.9, f"Predicting with {best.candidate.name}")
         predictions = []
         if wells:

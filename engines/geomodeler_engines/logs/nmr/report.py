@@ -16,6 +16,7 @@ from .settings import NmrSettings
 
 NO_SKILL_BELOW = 0.05
 _LITTLE_SKILL_BELOW = 0.15
+PER_BIN = Axis("Porosity per bin", "v/v")
 
 
 def verdict(model: T2Model) -> str:
@@ -120,20 +121,25 @@ def _image(title: str, bins: Array, depth: Array, t2: Array | None, limits: tupl
     half = (centres[-1] - centres[0]) / (len(centres) - 1) / 2
     even = _at_depths(bins, depth, np.linspace(depth[0], depth[-1], min(len(depth), 1500)))
     extent = (float(centres[0] - half), float(centres[-1] + half), float(depth[0]), float(depth[-1]))
-    heatmap = Heatmap(even.astype(np.float32), Axis("Porosity per bin", "v/v"), extent, limits)
+    heatmap = Heatmap(even.astype(np.float32), PER_BIN, extent, limits)
     return Chart(title, Axis("Bin" if t2 is None else "log10 of T2 in ms"), DEPTH_AXIS, heatmap=heatmap)
+
+
+def bin_axis(t2: Array | None, count: int) -> tuple[Array, Axis]:
+    """Where to plot the bins: at their T2 or, without one, at their numbers."""
+    return (np.arange(1, count + 1), Axis("Bin")) if t2 is None else (t2, Axis("T2", "ms", log=True))
 
 
 def _typical_depth(model: T2Model, t2: Array | None) -> Chart:
     """The held-out depth with the median error, so that the picture is neither the best case nor the worst."""
     measured, held_out = model.training.targets, model.best.held_out
     row = np.argsort(((measured - held_out) ** 2).sum(axis=1))[len(measured) // 2]
-    bins = np.arange(1, measured.shape[1] + 1) if t2 is None else t2
+    bins, axis = bin_axis(t2, measured.shape[1])
     line = Series("Measured", bins, measured[row])
     return Chart(
         "The held-out depth with the median error",
-        Axis("Bin") if t2 is None else Axis("T2", "ms", log=True),
-        Axis("Porosity per bin", "v/v"),
+        axis,
+        PER_BIN,
         (
             line,
             replace(line, name="Predicted, held out", y=held_out[row]),

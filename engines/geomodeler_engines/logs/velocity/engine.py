@@ -69,7 +69,7 @@ class Velocity(Engine[VelocityInputs, VelocitySettings, tuple[Report, Model | No
 
     def hints(self, inputs: VelocityInputs, settings: VelocitySettings) -> Hints:
         if inputs.model:
-            return Hints(unused=unused_by("learned") | _FIXED_BY_A_MODEL)
+            return Hints(unused=unused_by("learned") | _FIXED_BY_A_MODEL | {"train"})
         wells = (*inputs.train, *inputs.predict)
         method = _method(inputs.train, inputs.predict, settings)
         names = list(dict.fromkeys(log.name for well in wells for log in curves(well)))
@@ -151,7 +151,7 @@ def _input_keys(teachers: Sequence[Teacher], method: str, settings: VelocitySett
     for name in names:
         if any((log := find_curve(each.well, name)) and log.kind in ("DT", "DTS", "VP", "VS") for each in teachers):
             raise InputError(f"{name} is a sonic log, which is the target and cannot be an input. Leave it out.")
-    kinds = _INPUT_KINDS if method == "learned" else ROCK_KINDS
+    kinds: Sequence[str] = _INPUT_KINDS if method == "learned" else ROCK_KINDS
     if settings.porosity_log:
         kinds = (settings.porosity_log, *(kind for kind in kinds if kind not in ("PHIT", "PHIE")))
     return choose_keys(teachers, kinds, names, context)

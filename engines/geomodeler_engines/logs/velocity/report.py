@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core import Array, Axis, Card, Chart, Context, Table, Well
+from ...core import Array, Axis, Card, Chart, Context, Table
 from ..learners import LEAST_SQUARES
 from ..presentation import depth_chart, held_out_crossplot, table_of_rows
 from ..validation import Band, coverage, held_out_coverage, rmse, try_candidates
@@ -15,7 +15,7 @@ from .settings import FROM_SONIC, TITLES, VelocitySettings
 from .sonic import Sonic, SonicModel, with_shear
 from .supermodel import Supermodel
 from .templates import Cloud, crossplots
-from .well_rock import SLOWNESS, measured_velocities, porosity_and_density, rock_logs
+from .well_rock import SLOWNESS, measured_velocities, rock_if_logged
 
 LINEAR = "Linear in porosity and density"
 NO_SHEAR = "No training well has a shear log, so Vs is uncalibrated: it follows from Vp by Greenberg-Castagna."
@@ -68,15 +68,10 @@ class Report:
         if not model.has_shear:
             yield NO_SHEAR
 
-    def _rock(self, well: Well, depth: Array) -> Rock:
-        """Porosity and density, all NaN if the well has neither."""
-        if not rock_logs(well, self.settings):
-            return Rock(*np.full((2, len(depth)), np.nan))
-        return porosity_and_density(well, depth, self.settings, Context())
-
     def _training_rock(self, model: SonicModel) -> Rock:
         rocks = [
-            self._rock(well, each.depth) for well, each in zip(model.sources, model.training.teachers, strict=True)
+            rock_if_logged(well, each.depth, self.settings)
+            for well, each in zip(model.sources, model.training.teachers, strict=True)
         ]
         gather = model.training.gather
         return Rock(gather([each.porosity for each in rocks]), gather([each.density for each in rocks]))
@@ -131,7 +126,9 @@ class Report:
         if self.models:
             yield Cloud("Training wells", self._training_rock(self.models[0]).porosity, self.models[0].measured)
         if self.wells:
-            porosity = np.concatenate([self._rock(each.well, each.depth).porosity for each in self.wells])
+            porosity = np.concatenate(
+                [rock_if_logged(each.well, each.depth, self.settings).porosity for each in self.wells]
+            )
             if not self.models:
                 yield Cloud("Measured", porosity, np.vstack([measured_velocities(s.well, s.depth) for s in self.wells]))
             yield Cloud("Predicted", porosity, np.vstack([each.velocities for each in self.wells]))

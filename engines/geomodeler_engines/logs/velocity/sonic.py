@@ -16,7 +16,7 @@ from .settings import VelocitySettings
 from .supermodel import Supermodel
 from .well_rock import measured_velocities, porosity_and_density, rock_logs, sonic_logs
 
-CALIBRATION_LOGS = ("supermodel porosity", "supermodel density", "supermodel Vp", "supermodel Vs")
+CALIBRATION_LOGS: tuple[str, ...] = ("supermodel porosity", "supermodel density", "supermodel Vp", "supermodel Vs")
 _FEWEST_PAIRS = 30
 _DAMPING = 0.05
 

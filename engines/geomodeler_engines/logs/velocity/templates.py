@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core import Array, Axis, Chart, Series
+from ...core import Array, Axis, Card, Chart, Series, Well
 from . import transforms
 from .lithologies import Lithologies
 from .rock import KM, Rock, by_transform
-from .settings import TITLES, RockSettings
+from .settings import TITLES, RockSettings, VelocitySettings
+from .sonic import sonic_teachers
 from .supermodel import Supermodel
+from .well_rock import rock_if_logged
 
 _MOST_POINTS = 1500
 _POROSITY = Axis("Porosity", "v/v")
@@ -45,6 +47,15 @@ def crossplots(clouds: Sequence[Cloud], supermodel: Supermodel, settings: RockSe
         Chart("Vp over the supermodel's lithologies", _POROSITY, _VP, (*vp, *_lithology_lines(supermodel.table))),
         Chart("Vs over the Greenberg-Castagna trends", _VP, _VS, (*shear, *_shear_lines())),
     ]
+
+
+def preview_templates(wells: Sequence[Well], supermodel: Supermodel, settings: VelocitySettings) -> Card:
+    """The wells' measured Vp over the published transforms."""
+    clouds = [
+        Cloud("Measured", rock_if_logged(each.well, each.depth, settings).porosity, np.exp(each.targets))
+        for each in sonic_teachers(wells)
+    ]
+    return Card("", charts=tuple(crossplots(clouds, supermodel, settings)[:1]))
 
 
 def _transform_lines(porosity: Array, wave: int, supermodel: Supermodel, settings: RockSettings) -> Iterator[Series]:

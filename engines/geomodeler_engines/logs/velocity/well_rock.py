@@ -61,6 +61,13 @@ def porosity_and_density(well: Well, depth: Array, settings: VelocitySettings, c
     return Rock(porosity, density)
 
 
+def rock_if_logged(well: Well, depth: Array, settings: VelocitySettings) -> Rock:
+    """Porosity and density for a plot or a comparison: all NaN if the well has neither."""
+    if not rock_logs(well, settings):
+        return Rock(*np.full((2, len(depth)), np.nan))
+    return porosity_and_density(well, depth, settings, Context())
+
+
 def fraction(well: Well, log: Log, depth: Array) -> Array:
     """A porosity, volume or saturation between 0 and 1; NaN where impossible."""
     values = log.at(depth) * (units.convert(1.0, log.unit, "v/v") if units.recognise(log.unit, "v/v") else 1.0)

@@ -1,0 +1,48 @@
+"""The page that predicts NMR T2 distributions."""
+
+from collections.abc import Sequence
+
+from geomodeler_engines.core import Card, Context, Well
+from geomodeler_engines.logs.nmr.bins import find_bins
+from geomodeler_engines.logs.nmr.engine import NmrInputs
+from geomodeler_engines.logs.nmr.preview import preview_bins
+from geomodeler_engines.logs.nmr.settings import NmrSettings
+
+from ...state import State
+from ...widgets.basics import button, tip
+from .roles import WellRolesPanel
+
+
+class NmrPanel(WellRolesPanel):
+    engine_name = "nmr"
+
+    def __init__(self, state: State) -> None:
+        self.compare_button = button("Compare all", self.compare_all)
+        super().__init__(state)
+        self.compare_button.setToolTip(tip("Search the settings of all eight models and rank them. It takes longer."))
+        self.beside_run.addWidget(self.compare_button)
+
+    def teachers(self, wells: Sequence[Well]) -> Sequence[Well]:
+        """The wells that share the first one's bins, since one model has one T2 axis."""
+        found = [(well, bins) for well in wells if (bins := find_bins(well))]
+        return [well for well, bins in found if bins.names == found[0][1].names]
+
+    def preview(self, inputs: NmrInputs, settings: NmrSettings, context: Context) -> Card | None:
+        return None if inputs.model or not inputs.train else preview_bins(inputs.train, settings)
+
+    def problem(self) -> str:
+        if not (self.pickers["train"].value() or self.pickers["model"].value()):
+            return "Tick a well with measured T2 bins to learn from, or choose a stored model under Advanced."
+        return super().problem()
+
+    def update_run_button(self) -> None:
+        super().update_run_button()
+        self.compare_button.setEnabled(self.run_button.isEnabled() and "learner" not in self.hints.unused)
+
+    def compare_all(self) -> None:
+        """Run the comparison once, and leave the form's model as it was."""
+        learner = self.form["learner"]
+        chosen = learner.value()
+        learner.set_value("compare-all")
+        self.run()
+        learner.set_value(chosen)
