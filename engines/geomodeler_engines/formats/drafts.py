@@ -7,25 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core import Column, Context, HardData, InputError, Item, Items, Property, Well, explain
+from ..core import Column, Context, InputError, Items, Property, Well, explain, units
 from ..core.context import Caution, News
+from ..core.items import describe
 from ..core.well import well_key
 from .grid_values import MissingDimensions, as_continuous, as_facies
 from .importing import NO_ANSWERS, Answers, open_file, sheet_items
+from .previews import FACIES, SKIP, VALUES, Preview, preview_items, preview_sheet
 from .tables import Sheet
 from .tables.headings import ROLES
 from .tables.writing import format_numbers
 from .wells.sheets import classify
-
-SKIP, VALUES, FACIES = "skip", "values", "FACIES"
-ROLES_BY_KIND = {
-    "logs": ("md", "from", "to", "well", "x", "y", "z", "elevation", "tvd"),
-    "survey": ("md", "inclination", "azimuth", "x", "y", "z", "elevation", "tvd", "dx", "dy", "well"),
-    "tops": ("surface", "md", "from", "well"),
-    "heads": ("well", "x", "y", "datum"),
-    "points": ("x", "y", "z", "elevation", "md", "i", "j", "k", "well"),
-    "table": (),
-}
 
 
 @dataclass(frozen=True)
@@ -47,7 +39,7 @@ class Draft:
     """``found`` is the ``part``-th sheet of the file or all its items, and None if the file could not be read.
 
     ``sheet`` and ``items`` are the outcome with the corrections, ``notes`` what to tell the user about it, and
-    ``problem`` why there is none.
+    ``problem`` why there is none. ``previews`` describe its columns or properties.
     """
 
     path: Path
@@ -60,6 +52,8 @@ class Draft:
     items: Items = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     problem: str = ""
+    previews: tuple[Preview, ...] = ()
+    summary: str = ""
 
     @property
     def label(self) -> str:
@@ -86,10 +80,17 @@ def draft_file(path: Path, context: Context, corrections: Corrections | None = N
 
 def correct(draft: Draft, corrections: Corrections, context: Context) -> Draft:
     """The draft with other corrections. The file is read again only if the answers differ."""
-    if draft.found is not None and corrections.answers == draft.corrections.answers:
+    if draft.found is not None and _same_reading(draft, corrections.answers):
         return _built(replace(draft, corrections=corrections), context)
     parts = draft_file(draft.path, context, corrections)
     return replace(parts[min(draft.part, len(parts) - 1)], needs_cells=draft.needs_cells or parts[0].needs_cells)
+
+
+def _same_reading(draft: Draft, answers: Answers) -> bool:
+    before = draft.corrections.answers
+    return (
+        answers.decimal == before.decimal if isinstance(draft.found, Sheet) and answers.as_table else answers == before
+    )
 
 
 def _noting(context: Context, notes: list[str]) -> Context:
@@ -101,16 +102,26 @@ def _noting(context: Context, notes: list[str]) -> Context:
 
 
 def _built(draft: Draft, context: Context) -> Draft:
-    notes, sheet = list(draft.reading_notes), None
+    found, wanted = {} if draft.found is None else draft.found, draft.corrections
+    notes, sheet, items, problem = list(draft.reading_notes), None, {}, ""
     try:
-        if isinstance(draft.found, Sheet):
-            sheet = _corrected_sheet(draft.found, draft.corrections)
+        if isinstance(found, Sheet):
+            sheet = _corrected_sheet(found, wanted)
             items = sheet_items(sheet, _noting(context, notes))
         else:
-            items = _corrected_items(draft.found or {}, draft.corrections)
+            items = _corrected_items(found, wanted)
     except InputError as error:
-        return replace(draft, sheet=sheet, items={}, notes=tuple(notes), problem=str(error))
-    return replace(draft, sheet=sheet, items=items, notes=tuple(notes), problem="")
+        problem = str(error)
+    if isinstance(found, Sheet):
+        sheet = sheet or found
+        previews = preview_sheet(found, sheet, items, wanted.uses)
+    else:
+        previews = preview_items(found, wanted.uses, wanted.units)
+    said = [f"{label}: {describe(item)}" for label, item in list(items.items())[:1]]
+    summary = "; ".join([*said, *([f"and {len(items) - 1} more"] if len(items) > 1 else [])])
+    return replace(
+        draft, sheet=sheet, items=items, notes=tuple(notes), problem=problem, previews=previews, summary=summary
+    )
 
 
 def _corrected_sheet(sheet: Sheet, wanted: Corrections) -> Sheet:
@@ -147,33 +158,15 @@ def _corrected_items(items: Items, wanted: Corrections) -> Items:
         use = wanted.uses.get(label)
         if use != SKIP and isinstance(item, Property):
             item = as_facies(item) if use == FACIES else as_continuous(item) if use == VALUES else item
-            item = replace(item, unit=wanted.units.get(label, item.unit))
+            item = _in_internal_unit(item, wanted.units[label]) if label in wanted.units and not item.facies else item
         if use != SKIP:
             corrected[wanted.name if wanted.name and len(items) == 1 else label] = item
     return corrected
 
 
-def use_of(draft: Draft, name: str) -> str:
-    """What a column or a property is taken for."""
-    if name in draft.corrections.uses:
-        return draft.corrections.uses[name]
-    if sheet := draft.sheet:
-        for role in ROLES_BY_KIND[sheet.kind]:
-            if (column := sheet.find(role)) and column.name == name:
-                return role
-        if sheet.kind in ("survey", "tops", "heads"):
-            return SKIP
-    return next(filter(None, (_use_in(item, name) for item in draft.items.values())), VALUES if draft.problem else SKIP)
-
-
-def _use_in(item: Item, name: str) -> str:
-    if isinstance(item, Well):
-        log = next((part for log in item.logs for part in log.split() if part.name == name), None)
-        return "" if log is None else FACIES if log.facies else log.kind or VALUES
-    if isinstance(item, HardData):
-        column = item.table.find(name)
-        return "" if column is None else FACIES if column.facies else VALUES
-    return VALUES
+def _in_internal_unit(source: Property, stated: str) -> Property:
+    unit = units.internal(stated)
+    return replace(source, values=units.convert(source.values, stated, unit), unit=unit)
 
 
 def disagreements(wells: Sequence[Well]) -> list[str]:

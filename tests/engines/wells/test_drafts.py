@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from geomodeler_engines.core import Context, Well
-from geomodeler_engines.formats.drafts import Corrections, correct, disagreements, draft_file, use_of
+from geomodeler_engines.formats.drafts import Corrections, correct, disagreements, draft_file
 from geomodeler_engines.formats.importing import Answers, find_files
 
 
@@ -17,7 +17,7 @@ def draft(tmp_path):
 
 def test_unknown_headings_become_logs_once_the_user_names_them(draft):
     first = draft("Teufe;Dichte;Gestein;Nr\n1000;2550;1;7\n1001;-1;2;8\n")
-    assert first.sheet.kind == "table"
+    assert (first.sheet.kind, first.previews[1].sample) == ("table", "2550   -1")
     uses = {"Teufe": "md", "Dichte": "RHOB", "Gestein": "FACIES", "Nr": "skip"}
     wanted = Corrections(name="B 7", nulls=(-1,), uses=uses, units={"Teufe": "ft"}, head=(5, 6), datum=30)
     (well,) = correct(first, wanted, Context()).items.values()
@@ -29,7 +29,7 @@ def test_unknown_headings_become_logs_once_the_user_names_them(draft):
 
 def test_draft_says_what_each_column_is_taken_for(draft):
     logs = draft("DEPT [m],ZDEN,Lith,Other\n1,2.5,Sand,3\n")
-    assert [use_of(logs, name) for name in ("DEPT", "ZDEN", "Lith", "Other")] == ["md", "RHOB", "FACIES", "values"]
+    assert [preview.use for preview in logs.previews] == ["md", "RHOB", "FACIES", "values"]
 
 
 def test_naming_the_decimal_mark_settles_a_doubtful_file(draft):

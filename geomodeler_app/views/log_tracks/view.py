@@ -1,0 +1,182 @@
+"""The Logs tab: its controls, and the work of preparing what they ask for."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QListWidget, QMenu, QStackedWidget, QWidget
+
+from geomodeler_engines.core import Chart, Context, Well, merge_wells
+
+from ...jobs import Latest
+from ...state import State
+from ...widgets.basics import Combo, Label, button, column, holder, row, scrolling, tool_button
+from ...widgets.chart import ChartView
+from ...widgets.fields import CheckList
+from ...widgets.pictures import add_picture_actions
+from .crossplot import crossplot, usual_axes
+from .plot import TrackPlot
+from .tracks import Tracks, lay_out
+
+MODES = ("Tracks in MD", "Tracks in TVDSS", "Crossplot")
+_NO_COLOUR = "Well"
+
+
+class LogView(QWidget):
+    """Follows the well on display, and keeps it while other items are selected."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self.well: Well | None = None
+        self._entry_id, self._axis, self._stale = "", "", False
+        self._loader = Latest(self, state.jobs)
+        self.plot, self.chart = TrackPlot(), ChartView(state, zoomable=True)
+        self.message, self.title, self.note = Label(role="muted"), Label(role="heading"), Label(role="caution")
+        self.mode, self.x_log, self.y_log, self.colour_log = Combo(), Combo(), Combo(), Combo()
+        self.all_wells, self.logs = QCheckBox("All wells"), CheckList(rows=1000)
+        self.choose = button("Logs", self._toggle_list, "format-list-checks")
+        self._lay_out()
+        for combo in (self.mode, self.x_log, self.y_log, self.colour_log):
+            combo.activated.connect(self._refresh)
+        self.all_wells.clicked.connect(self._refresh)
+        self.logs.edited.connect(self._logs_ticked)
+        self.plot.pointed.connect(state.pointed)
+        state.shown_changed.connect(self._follow)
+        state.items_changed.connect(self._drop_deleted)
+        state.appearance_changed.connect(self._refresh)
+        self._set_well(None)
+        self._follow()
+
+    def _lay_out(self) -> None:
+        self.mode.addItems(MODES)
+        self.mode.setMinimumContentsLength(12)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        axes = [(Label(text, "muted", wrap=False), combo) for text, combo in self._axis_combos().items()]
+        self._axes = holder(row(*(part for pair in axes for part in pair), self.all_wells, None, margin=4))
+        for _, combo in axes:
+            combo.setMinimumContentsLength(9)
+        self._list_page = scrolling(holder(column(self.logs, None)))
+        self._list_page.setFixedWidth(150)
+        self._list_page.hide()
+        self.logs.setFrameShape(QListWidget.Shape.NoFrame)
+        self._track_page = holder(row(scrolling(self.plot), self._list_page, spacing=0))
+        self.pages = QStackedWidget()
+        for page in (self.message, self._track_page, self.chart):
+            self.pages.addWidget(page)
+        bar = row(self.title, self.choose, self.mode, tool_button("fit-to-screen", "Fit", self.fit), margin=4)
+        bar.setStretch(0, 1)
+        self._bar = holder(bar)
+        layout = column(self._bar, self._axes, self.pages, self.note, spacing=0)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def _axis_combos(self) -> dict[str, Combo]:
+        return {"X": self.x_log, "Y": self.y_log, "Colour": self.colour_log}
+
+    @property
+    def crossplotting(self) -> bool:
+        return self.mode.currentText() == MODES[2]
+
+    def fit(self) -> None:
+        self.plot.fit()
+        self.chart.plot.enableAutoRange()
+
+    def picture_source(self) -> QWidget:
+        """The part to save as a picture."""
+        return self.chart if self.crossplotting else self.plot
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.well is not None:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Fit", self.fit)
+            add_picture_actions(menu, self.state, self.picture_source(), self.well.name)
+            menu.popup(event.globalPos())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._refresh()
+
+    def _toggle_list(self) -> None:
+        self._list_page.setVisible(self._list_page.isHidden())
+
+    def _follow(self) -> None:
+        shown = self.state.shown
+        if shown is not None and isinstance(shown.item, Well):
+            entry_id = shown.entry.id if shown.entry else ""
+            self._axis = self._axis if entry_id == self._entry_id else ""
+            self._entry_id = entry_id
+            self.title.setText(shown.name)
+            self._set_well(shown.item)
+
+    def _drop_deleted(self) -> None:
+        if self._entry_id and self._entry_id not in (entry.id for entry in self.state.entries("well")):
+            self._entry_id = ""
+            self._set_well(None)
+
+    def _set_well(self, well: Well | None) -> None:
+        self.well = well
+        if well is not None:
+            names = [log.name for log in well.logs if log.values.ndim == 1]
+            for combo, usual in zip(self._axis_combos().values(), usual_axes(well), strict=True):
+                kept = combo.currentData() if self._axis and combo.currentData() in (*names, "") else usual
+                _fill(combo, names, kept, _NO_COLOUR if combo is self.colour_log else "")
+        self._refresh()
+
+    def _logs_ticked(self) -> None:
+        self.state.remember(f"tracks {self._entry_id}", self.logs.ticked())
+        self._refresh()
+
+    def _refresh(self) -> None:
+        well, self._stale = self.well, not self.isVisible()
+        self._bar.setVisible(well is not None and bool(well.logs))
+        self._axes.setVisible(well is not None and bool(well.logs) and self.crossplotting)
+        self.choose.setVisible(not self.crossplotting)
+        self.note.say("")
+        if well is None or not well.logs:
+            self._loader.cancel()
+            self.plot.clear_tracks()
+            empty = f"{well.name} has no logs. Import them under its name." if well else ""
+            self._explain(empty or "Select a well in the project, or import logs.")
+        elif self._stale:
+            return
+        elif self.crossplotting:
+            self._request_crossplot(well)
+        else:
+            asked = (self.state.recall(f"tracks {self._entry_id}"), self.mode.currentIndex() == 1, self.state.units)
+            self._loader.request(lambda context: lay_out(well, *asked), self._show_tracks, self._explain)
+
+    def _request_crossplot(self, well: Well) -> None:
+        x, y, colour = (combo.currentData() or "" for combo in self._axis_combos().values())
+        others = [entry.id for entry in self.state.entries("well") if not entry.problem] * self.all_wells.isChecked()
+        project = self.state.project
+
+        def work(context: Context) -> Chart:
+            return crossplot(well, merge_wells([well, *map(project.load, others)]), x, y, colour)
+
+        self._loader.request(work, self._show_chart, self._explain)
+
+    def _explain(self, message: str) -> None:
+        self.message.setText(message)
+        self.pages.setCurrentWidget(self.message)
+
+    def _show_chart(self, chart: Chart) -> None:
+        self.chart.set_chart(chart)
+        self.pages.setCurrentWidget(self.chart)
+
+    def _show_tracks(self, tracks: Tracks) -> None:
+        self.pages.setCurrentWidget(self._track_page)
+        self.plot.draw(tracks, keep_depths=tracks.axis == self._axis)
+        self._axis = tracks.axis
+        self.logs.fill({name: name for name in tracks.names}, tracks.chosen)
+        self.note.say(tracks.note)
+
+
+def _fill(combo: Combo, names: Sequence[str], chosen: str, nothing: str) -> None:
+    combo.clear()
+    if nothing:
+        combo.addItem(nothing, "")
+    for name in names:
+        combo.addItem(name, name)
+    combo.setCurrentIndex(max(combo.findData(chosen), 0))

@@ -1,0 +1,5 @@
+"""The one dialog through which every kind of file comes in."""
+
+from .dialog import ImportDialog
+
+__all__ = ["ImportDialog"]

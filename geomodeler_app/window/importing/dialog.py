@@ -1,0 +1,247 @@
+"""The list of files to import, beside the editor of the selected one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QPushButton, QSplitter, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
+
+from geomodeler_engines.core import Context, Grid
+from geomodeler_engines.core.items import kind_of
+from geomodeler_engines.formats.drafts import Corrections, Draft, correct, draft_file
+from geomodeler_engines.formats.importing import find_files
+from geomodeler_engines.formats.wells.sheets import KINDS
+from geomodeler_engines.project import Entry
+
+from ...jobs import Job, Latest
+from ...state import State
+from ...widgets.basics import Label, button, column, row, tip
+from ...widgets.files import ask_folder, ask_open_paths
+from ...widgets.theme import colours, icon
+from .editor import DraftEditor
+from .storing import store_drafts
+
+_INVITATION = (
+    "Drop files or a folder here.\n\nLogs, surveys, tops, points, tables, grids, surfaces and training images."
+)
+
+
+@dataclass(eq=False)
+class _Row:
+    """``wanted`` and ``grid`` are the user's latest corrections; while ``stale``, the draft does not have them yet."""
+
+    draft: Draft
+    line: QTreeWidgetItem
+    wanted: Corrections
+    grid: str = ""
+    stale: bool = False
+
+    @property
+    def included(self) -> bool:
+        return bool(self.draft.items) and self.line.checkState(0) == Qt.CheckState.Checked
+
+
+class ImportDialog(QDialog):
+    """Not modal. Nothing enters the project before Import is pressed."""
+
+    def __init__(self, state: State, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.state = state
+        self.rows: list[_Row] = []
+        self._reading: list[Job] = []
+        self._corrector = Latest(self, state.jobs)
+        self.files, self.editor = QTreeWidget(), DraftEditor(state, lambda: list(self._grids()))
+        self.status, self.invitation = Label(role="muted"), Label(_INVITATION, "muted")
+        self.import_button = button("Import", self.accept, primary=True)
+        self.similar_button = button("Apply to similar", self.apply_to_similar)
+        self._lay_out()
+        self.files.currentItemChanged.connect(self._select)
+        self.files.itemChanged.connect(self._update_status)
+        self.editor.corrected.connect(self._correct)
+        state.project_closing.connect(self.reject)
+        self.finished.connect(self._clear)
+        self._update_status()
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle("Import")
+        self.setAcceptDrops(True)
+        self.resize(1120, 640)
+        self.files.setHeaderLabels(["File", "Holds", "Status"])
+        self.files.setRootIsDecorated(False)
+        self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        for place, width in enumerate((205, 78, 70)):
+            self.files.setColumnWidth(place, width)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.similar_button.setToolTip(tip("Repeat these corrections on every file with the same columns."))
+        self._pages, splitter = QStackedWidget(), QSplitter(childrenCollapsible=False, handleWidth=10)
+        self._pages.addWidget(self.invitation)
+        self._pages.addWidget(self.editor)
+        splitter.addWidget(self.files)
+        splitter.addWidget(self._pages)
+        splitter.setSizes([380, 720])
+        add_files = button("Add files…", lambda: self.add_paths(ask_open_paths(self, "Import files")), "file-plus")
+        add_folder = button("Add folder…", lambda: self.add_paths([ask_folder(self, "Import a folder")]), "folder-plus")
+        cancel = button("Cancel", self.reject)
+        buttons = row(add_files, add_folder, self.status, self.similar_button, cancel, self.import_button)
+        buttons.setStretch(2, 1)
+        layout = column(splitter, buttons, margin=10, spacing=10)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.add_paths(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+
+    def add_paths(self, paths: Iterable[Path | None]) -> None:
+        """Read these files and folders, and list what they hold."""
+        given, listed = [path for path in paths if path], {each.draft.path for each in self.rows}
+
+        def read(context: Context) -> list[Draft]:
+            files, drafts = [file for file in find_files(given) if file not in listed], []
+            for number, file in enumerate(files):
+                context.progress(number / len(files), file.name)
+                drafts += draft_file(file, context)
+            return drafts
+
+        if given:
+            job = self.state.jobs.start("Read files", read)
+            self._reading.append(job)
+            job.succeeded.connect(self._add_drafts)
+            job.changed.connect(self._update_status)
+            self._update_status()
+
+    def _add_drafts(self, drafts: list[Draft]) -> None:
+        if self.sender() not in self._reading:
+            return
+        added = [_Row(draft, QTreeWidgetItem(), draft.corrections) for draft in drafts]
+        for each in added:
+            each.line.setCheckState(0, Qt.CheckState.Checked)
+            _describe(each)
+        self.rows += added
+        self.files.addTopLevelItems([each.line for each in added])
+        if added:
+            self.files.setCurrentItem(
+                min(added, key=lambda each: (not each.draft.needs_cells, not each.draft.items)).line
+            )
+
+    @property
+    def current(self) -> _Row | None:
+        return next((each for each in self.rows if each.line is self.files.currentItem()), None)
+
+    def _select(self) -> None:
+        if current := self.current:
+            self.editor.edit(current.draft, current.wanted, current.grid)
+        self._pages.setCurrentWidget(self.editor if current else self.invitation)
+        self._update_status()
+
+    def _grids(self) -> dict[str, Grid | str]:
+        """By name: the id of each grid in the project, and each grid among the files."""
+        grids: dict[str, Grid | str] = {entry.name: entry.id for entry in self.state.entries("grid")}
+        for each in (each for each in self.rows if not each.grid):
+            if isinstance(first := next(iter(each.draft.items.values()), None), Grid):
+                grids[each.draft.label] = first
+        return grids
+
+    def _correct(self, corrections: Corrections | None, grid: str) -> None:
+        if corrections is not None and (current := self.current):
+            current.wanted, current.grid, current.stale = corrections, grid, True
+            self._rebuild()
+        self._update_status()
+
+    def _similar(self) -> list[_Row]:
+        if (model := self.current) is None or not (model.draft.headings or model.draft.needs_cells):
+            return []
+        likeness = (model.draft.headings, model.draft.needs_cells)
+        return [
+            each
+            for each in self.rows
+            if each is not model and (each.draft.headings, each.draft.needs_cells) == likeness
+        ]
+
+    def apply_to_similar(self) -> None:
+        """Each file keeps its own name, head and datum."""
+        assert self.current
+        for each in self._similar():
+            own = each.wanted
+            each.wanted = replace(self.current.wanted, name=own.name, head=own.head, datum=own.datum)
+            each.grid, each.stale = self.current.grid, True
+        self._rebuild()
+        self._update_status()
+
+    def _rebuild(self) -> None:
+        grids, project = self._grids(), self.state.project
+        requests = {each: (each.draft, each.wanted, grids.get(each.grid)) for each in self.rows if each.stale}
+
+        def rebuild(draft: Draft, wanted: Corrections, grid: Grid | str | None, context: Context) -> Draft:
+            context.check()
+            answers = wanted.answers._replace(grid=project.load(grid) if isinstance(grid, str) else grid)
+            return correct(draft, replace(wanted, answers=answers), context)
+
+        self._corrector.request(
+            lambda context: {each: rebuild(*request, context) for each, request in requests.items()},
+            self._take_drafts,
+            self.editor.problem.say,
+        )
+
+    def _take_drafts(self, drafts: dict[_Row, Draft]) -> None:
+        for each, draft in drafts.items():
+            each.draft, each.stale = draft, False
+            _describe(each)
+        if self.current in drafts:
+            self.editor.show_outcome(drafts[self.current])
+        self._update_status()
+
+    def _update_status(self) -> None:
+        ready = sum(each.included for each in self.rows)
+        busy = [f"Reading {job.message}…" for job in self._reading if job.active]
+        failures = [job.message for job in self._reading[-1:] if job.status == "failed"]
+        waiting = ["Applying the corrections…"] if any(each.stale for each in self.rows) else []
+        obstacle = next(iter([*busy, *filter(None, [self.editor.mistake()]), *waiting]), "")
+        counts = f"{ready} to import, {len(self.rows) - ready} skipped." if self.rows else "Add files to import."
+        self.status.setText(obstacle or " ".join([*failures, counts]))
+        self.import_button.setEnabled(bool(ready) and not obstacle)
+        self.similar_button.setVisible(bool(self._similar()))
+
+    def accept(self) -> None:
+        if not self.import_button.isEnabled():
+            return
+        state, project = self.state, self.state.project
+        drafts = [each.draft for each in self.rows if each.included or each.draft.problem]
+
+        def announce(entries: list[Entry]) -> None:
+            state.announce_items()
+            state.show(entries[0].id)
+            state.say(f"Imported {entries[0].name}" + (f" and {len(entries) - 1} more." if entries[1:] else "."))
+
+        state.jobs.start("Import", lambda context: store_drafts(project, drafts, context), announce)
+        super().accept()
+
+    def _clear(self) -> None:
+        for job in self._reading:
+            job.cancel()
+        self._corrector.cancel()
+        self.rows, self._reading = [], []
+        self.files.clear()
+        self._select()
+
+
+def _describe(listed: _Row) -> None:
+    draft, scheme = listed.draft, colours()
+    if draft.problem or not draft.items:
+        status, symbol = "Skipped", icon("close-circle", scheme.error)
+    else:
+        status, symbol = (
+            ("Check", icon("alert", scheme.caution)) if draft.notes else ("Ready", icon("check", scheme.good))
+        )
+    first = next(iter(draft.items.values()), None)
+    holds = KINDS[draft.sheet.kind] if draft.sheet else "" if first is None else kind_of(first).capitalize()
+    for place, text in enumerate((draft.label, holds, status)):
+        listed.line.setText(place, text)
+        listed.line.setToolTip(place, tip("\n".join(filter(None, (str(draft.path), draft.problem, *draft.notes)))))
+    listed.line.setIcon(2, symbol)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from geomodeler_app.panels.wells import WellsPanel
+from geomodeler_app.views.log_tracks import LogView
+from geomodeler_engines.core import BoxGrid, Log, Top, Well, facies_table
+
+DEPTHS = np.linspace(1030, 1050, 201)
+ROCKS = facies_table([2, 9], {2: "Shale", 9: "Sand"})
+WAVE = np.sin(DEPTHS)
+LOGS = (
+    Log("GR", DEPTHS, np.where(DEPTHS < 1035, 30.0, 120.0), "gAPI", "GR"),
+    Log("Facies", DEPTHS, np.where(DEPTHS < 1035, 9, 2), kind="FACIES", facies=ROCKS),
+    Log("VP", DEPTHS, 3000 + 200 * WAVE, "m/s", "VP"),
+    Log(
+        "VP_PRED",
+        DEPTHS,
+        3020 + 200 * WAVE,
+        "m/s",
+        "VP",
+        predicted=True,
+        band=[2900 + 200 * WAVE, 3140 + 200 * WAVE],
+        flagged=DEPTHS > 1045,
+    ),
+    Log("T2", DEPTHS, np.tile([0, 1, 0, 0], (201, 1)), "%", axis=[4, 8, 16, 32]),
+)
+WELL = Well("<b>A</b>", LOGS, head=(150, 75), datum=30, tops=(Top("Brent", 1035),))
+
+
+@pytest.fixture
+def view(drive, state):
+    view = drive.open(LogView(state), 800, 600)
+    state.show(drive.add(WELL.name, WELL).id)
+    drive.settle()
+    return view
+
+
+def test_tracks_draw_facies_bins_and_a_prediction_over_its_twin(view, drive):
+    assert [[line.middle for line in header.lines if line.middle] for header in view.plot.headers] == [
+        ["GR", "gAPI"],
+        ["Facies", "Shale", "Sand"],
+        ["VP", "m/s", "VP_PRED", "m/s", "P90 (low) to P10", "Outside training"],
+        ["T2", "%", "T2 [ms]"],
+    ]
+    shale, sand = (drive.share_of(view.plot, facies.colour) for facies in ROCKS)
+    assert shale / sand == pytest.approx(3, rel=0.15)
+    assert drive.share_of(view.plot, "#440154") / drive.share_of(view.plot, "#fde725") == pytest.approx(3, rel=0.15)
+
+
+def test_depth_axis_is_below_the_datum_or_below_sea_level(view, drive, state):
+    assert view.plot.views[0].viewRange()[1] == pytest.approx([1030, 1050])
+    drive.choose(view.mode, "TVDSS")
+    drive.settle()
+    assert view.plot.views[-1].viewRange()[1] == pytest.approx([1000, 1020])
+    state.set_units("field")
+    drive.settle()
+    assert view.plot.views[-1].viewRange()[1] == pytest.approx([3280.84, 3346.46], abs=0.01)
+
+
+def test_crossplot_shows_predicted_against_measured_by_facies(view, drive):
+    drive.choose(view.mode, "Crossplot")
+    drive.settle()
+    chart = view.chart.chart
+    assert (chart.x.label, chart.y.label) == ("VP", "VP_PRED")
+    assert [(series.name, len(series.x)) for series in chart.series] == [("Shale", 151), ("Sand", 50), ("Equal", 2)]
+
+
+def test_well_is_placed_in_the_editor_and_then_blocked_by_cutoffs(drive, state):
+    drive.add("Grid", BoxGrid((4, 3, 2), (100, 50, 5), (0, 0, 1000)))
+    entry = drive.add("A", Well("A", LOGS[:1]))
+    panel = drive.open(WellsPanel(state))
+    assert "Without a head position" in panel.page("Blocking").cautions.text()
+    editor = panel.page("Edit well")
+    drive.settle()
+    drive.type(editor.position["head"], 150, 75)
+    drive.type(editor.position["datum"], 30)
+    drive.click(editor.apply_button)
+    drive.settle()
+    assert state.project.entry(entry.id).revision == 2
+    blocking = panel.page("Blocking")
+    drive.choose(blocking.form["cutoff_log"], "GR")
+    drive.type(blocking.form["cutoffs"], 75)
+    hard = state.project.load(drive.run(blocking)["hard"].id)
+    assert (hard.cells[0].tolist(), hard.table["Facies"].values.tolist()) == ([0, 1, 1], [0, 1, 1, 1])
