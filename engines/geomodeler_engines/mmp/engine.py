@@ -38,7 +38,7 @@ class MethodSettings(Settings):
         200,
         "Mixing cells of the equation of state. Twice as many take four times as long.",
         ge=100,
-        le=1000,
+        le=600,
         advanced=True,
     )
 
@@ -182,7 +182,7 @@ def _learn(measurements: Table | None, settings: MmpSettings, rng: np.random.Gen
     protocol = PROTOCOLS[settings.protocol]
     if settings.generations:
         protocol = protocol._replace(generations=settings.generations, patience=np.inf, budget=np.inf)
-    simulated = measurements is None or all(fluid.name.startswith("simulated") for fluid in fluids)
+    simulated = measurements is None or all(fluid.name.startswith("simulated oil ") for fluid in fluids)
     study = Study(table.name, fluids, simulated, protocol, settings.particles, settings.methods(None, context))
     model, card = train(study, rng, context)
     return {"training": card} if model is None else {"training": card, "model": model}

@@ -153,7 +153,9 @@ def _if_better(learned: "Learned", fluid: Fluid, estimate: Estimate, untrained: 
     scores = learned.validation.get(fluid.gas_kind)
     if scores is None or estimate.refusal or scores.learned > CLEARLY_BETTER * scores.untrained:
         return untrained
-    if estimate.extrapolation and not learned.guided:
+    # Measurements without a molar mass never put the model against the two methods that use one.
+    untested = untrained.method in ("Li", EOS) and untrained.method not in scores.rivals
+    if untested or (estimate.extrapolation and not learned.guided):
         return untrained
     widest = SCREENING_BAND if isnan(untrained.half_width) else untrained.half_width
     half_width = max(scores.half_width, widest) if estimate.extrapolation else scores.half_width

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import isnan, nan
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,15 @@ from .rows import Row
 
 PRESSURE = Axis("Pressure", "MPa")
 LENGTH = Axis("Tie-line length")
+COLOURS = {
+    "Recommended": "#0077bb",
+    "90% band": "#0077bb",
+    "Reservoir pressure": "#cc3311",
+    "Measured": "#009988",
+    "Extrapolated": "#ee7733",
+    "Correlations": "#888888",
+    EOS: "#ee7733",
+}
 
 
 def results_table(rows: Sequence[Row], answers: Sequence[Answer]) -> Table:
@@ -103,30 +113,33 @@ def _methods_chart(answer: Answer) -> Chart:
     answered = {name: each for name, each in answer.estimates.items() if not each.refusal}
     places, values = np.arange(len(answered)), np.array([each.mmp for each in answered.values()])
     doubted = np.array([bool(each.extrapolation) for each in answered.values()], bool)
-    ends, across = np.array([-0.5, max(len(answered), 1) - 0.5]), np.ones(2)
+    ends = np.array([-0.5, max(len(answered), 1) - 0.5])
+
+    def rule(name: str, pressure: float, style: Literal["line", "dashed"]) -> Series:
+        return Series(name, np.full(2, pressure), ends, style, COLOURS[name])
+
     series = (
-        Series("90% band", ends, choice.low * across, "band", upper=choice.high * across),
-        Series("Recommended", ends, choice.mmp * across),
-        Series("Reservoir pressure", ends, answer.fluid.pressure * across, "dashed"),
-        Series("Measured", ends, answer.fluid.measured * across, "dashed"),
-        Series("In range", places[~doubted], values[~doubted], "points"),
-        Series("Extrapolated", places[doubted], values[doubted], "points"),
+        rule("Recommended", choice.mmp, "line"),
+        rule("90% band", choice.low, "dashed"),
+        rule("90% band", choice.high, "dashed"),
+        rule("Reservoir pressure", answer.fluid.pressure, "dashed"),
+        rule("Measured", answer.fluid.measured, "line"),
+        Series("In range", values[~doubted], places[~doubted], "points", COLOURS["Recommended"]),
+        Series("Extrapolated", values[doubted], places[doubted], "points", COLOURS["Extrapolated"]),
     )
-    return Chart("Every method", Axis("Method", categories=tuple(answered)), Axis("MMP", "MPa"), drawable(series))
+    methods = Axis("", reversed=True, categories=tuple(answered))
+    return Chart("Every method", Axis("MMP", "MPa"), methods, drawable(series))
 
 
 def drawable(series: Sequence[Series]) -> tuple[Series, ...]:
     """The series that have any point to show."""
-    return tuple(each for each in series if np.isfinite(each.y).any())
+    return tuple(each for each in series if np.isfinite(each.x + each.y).any())
 
 
 def _phase_charts(found: Displacement, limits: Array) -> Iterator[Chart]:
-    approach = (
-        Series("Shortest tie line", found.pressures, found.lengths),
-        Series("Shortest tie line", found.pressures, found.lengths, "points"),
-        Series("MMP for endless contacts", np.array([found.mmp]), np.zeros(1), "points"),
-    )
-    yield Chart(f"Tie lines after {len(found.profile)} contacts", PRESSURE, LENGTH, approach)
+    approach = [Series(f"{contacts} contacts", *curve) for contacts, curve in found.curves.items()]
+    limit = Series("MMP, for endless contacts", np.array([found.mmp]), np.zeros(1), "points")
+    yield Chart("Shortest tie line", PRESSURE, LENGTH, (*approach, limit))
     cells = Series("Near the MMP", np.arange(1, len(found.profile) + 1), found.profile)
     yield Chart("Tie lines along the cells", Axis("Cell, from gas to oil"), LENGTH, (cells,))
     envelope = (

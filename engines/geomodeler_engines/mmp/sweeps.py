@@ -1,12 +1,13 @@
 """How the MMP of one fluid moves with temperature and with a component added to the gas."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..core import Array, Axis, Card, Chart, Context, Series
 from .methods import EOS, Answer, Methods
-from .report import drawable
+from .report import COLOURS, drawable
 
 TEMPERATURE_STEPS = np.array([-30.0, -15.0, 0.0, 15.0, 30.0])
 ADDED_PERCENT = np.array([0.0, 5.0, 10.0, 20.0, 30.0, 40.0])
@@ -36,7 +37,12 @@ def _chart(title: str, axis: Axis, x: Array, answers: Sequence[Answer]) -> Chart
         apart = name == EOS or name.startswith("PSO")
         series.append(Series(name, x, values) if apart else Series("Correlations", x, values, "faint"))
     series.append(Series("Reservoir pressure", x, np.full(len(x), answers[0].fluid.pressure), "dashed"))
-    return Chart(title, axis, Axis("MMP", "MPa"), drawable(series))
+    return Chart(
+        title,
+        axis,
+        Axis("MMP", "MPa"),
+        drawable([replace(each, colour=COLOURS.get(each.name, "#009988")) for each in series]),
+    )
 
 
 def _crossing(answers: Sequence[Answer], component: str) -> Iterator[str]:

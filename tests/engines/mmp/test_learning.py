@@ -79,6 +79,13 @@ def test_correlation_stays_when_learning_does_not_beat_it():
     assert results["mmp"]["Method"].values[0] == "Li"
 
 
+def test_beating_a_weaker_correlation_does_not_displace_a_better_one():
+    unweighed = [replace(fluid, plus_molar_mass=np.nan) for fluid in measured_fluids(8, 3, bias=2)]
+    methods = Methods(Learned(learn(as_table("lab", unweighed))["model"]), always_eos=False)
+    assert methods.answer(unweighed[0]).recommended.method == "PSO-GBDT"
+    assert methods.answer(EXAMPLE).recommended.method == "Li"
+
+
 def test_same_seed_repeats_and_leaves_the_global_generator_alone():
     table, before = as_table("lab", measured_fluids(6, 4)), np.random.get_state()[1].copy()  # noqa: NPY002
     first, second = (learn(table, seed=7)["model"] for _ in range(2))

@@ -51,7 +51,7 @@ def test_report_plots_methods_and_sweeps_beside_reservoir_pressure(run):
     card = run[0]["report"]
     for chart in card.charts[:3]:
         pressure = next(series for series in chart.series if series.name == "Reservoir pressure")
-        assert pressure.y == pytest.approx(22.753, abs=1e-3)
+        assert (pressure.x if chart.y.categories else pressure.y) == pytest.approx(22.753, abs=1e-3)
     for chart in card.charts[1:3]:
         assert (np.diff(next(series for series in chart.series if series.name == "Recommended").y) > 0).all()
     assert any("flood is miscible" in note for note in card.notes)

@@ -23,13 +23,12 @@ GAS_FRACTIONS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8,
 
 @dataclass(frozen=True)
 class Displacement:
-    """Pressures in MPa. ``lengths`` are the shortest tie lines at ``pressures``; ``profile`` runs from gas to oil."""
+    """Pressures are MPa. ``profile`` holds the tie-line lengths from gas to oil, near the MMP."""
 
     mmp: float
     mechanism: str
     saturation: Saturation  # of the oil
-    pressures: Vector
-    lengths: Vector
+    curves: dict[int, tuple[Vector, Vector]]  # by number of contacts: pressures, and the shortest tie line at each
     profile: Vector
 
 
@@ -48,6 +47,11 @@ class _Trials:
             conditions = self.system.components.at(pressure, self.system.temperature)
             self.made[pressure] = contact(conditions, self.system.oil, self.system.gas, self.contacts)
         return float(self.made[pressure].shortest[-1])
+
+    def curve(self) -> tuple[Vector, Vector]:
+        """The pressures at which tie lines remain, and the shortest at each."""
+        pressures = sorted(pressure for pressure in self.made if self.length(pressure) > 0)
+        return np.array(pressures), np.array([self.length(pressure) for pressure in pressures])
 
     def bracket(self, level: float, start: float, step: float) -> tuple[float, float]:
         """The lowest two neighbouring pressures between which the length falls below ``level``."""
@@ -95,8 +99,7 @@ def displace(system: System, contacts: int = 200, check: Callable[[], None] = la
     start, coarse_zero = coarse.vanishing(max(oil.pressure, 5.0), 1.25)
     _, fine_zero = fine.vanishing(start, 1.06)
     dispersion = max(coarse_zero - fine_zero, 0.0) * DISPERSION_DECAY / (1 - DISPERSION_DECAY)
-    pressures = np.array(sorted(p for p in fine.made if fine.length(p) > 0))
-    closest = min(pressures, key=fine.length)
+    closest = min(fine.curve()[0], key=fine.length)
     profile, mmp = fine.made[closest].profile, fine_zero - dispersion
     if dispersion > 0.35 * fine_zero:
         raise NoAnswer(f"has not settled after {contacts} contacts, so try more")
@@ -106,8 +109,7 @@ def displace(system: System, contacts: int = 200, check: Callable[[], None] = la
         mechanism = _abrupt_end(system, mmp)
     else:
         mechanism = _mechanism(profile)
-    lengths = np.array([fine.length(p) for p in pressures])
-    return Displacement(mmp, mechanism, oil, pressures, lengths, profile)
+    return Displacement(mmp, mechanism, oil, {each.contacts: each.curve() for each in (coarse, fine)}, profile)
 
 
 def _mechanism(profile: Vector) -> str:

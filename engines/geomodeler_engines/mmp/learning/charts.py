@@ -23,13 +23,13 @@ def tuned_table(tuned: Tuned) -> Table:
 
 def convergence(history: Sequence[Generation], simulated: bool) -> Chart:
     generations, best = np.arange(1, len(history) + 1), np.array([each.deviation for each in history])
-    series = Series("Best particle", generations, best), Series("Best particle", generations, best, "points")
-    return Chart(_titled("Swarm convergence", simulated), Axis("Generation"), Axis("Validation deviation", "%"), series)
+    series = Series("Best in validation", generations, best), Series("Best in validation", generations, best, "points")
+    return Chart(_titled("Swarm convergence", simulated), Axis("Generation"), Axis("Deviation", "%"), series)
 
 
 def _parity(title: str, measured: Array, points: Sequence[Series], simulated: bool) -> Chart:
     ends = np.array([measured.min(), measured.max()])
-    x, y = Axis("Simulated MMP" if simulated else "Measured MMP", "MPa"), Axis("Predicted MMP", "MPa")
+    x, y = Axis("Simulated MMP" if simulated else "Measured MMP", "MPa"), Axis("Predicted", "MPa")
     return Chart(_titled(title, simulated), x, y, (Series("1:1", ends, ends, "dashed"), *points))
 
 

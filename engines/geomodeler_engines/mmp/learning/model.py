@@ -20,6 +20,7 @@ class Validation(NamedTuple):
     learned: float
     untrained: float
     half_width: float
+    rivals: list[str]  # the methods that gave the untrained values
 
 
 def pack(samples: Samples, tuned: Tuned, guided: bool, seed: int, validation: dict[str, Validation] | None) -> Model:
