@@ -28,6 +28,8 @@ def sheet_points(sheet: Sheet, context: Context) -> HardData:
     cells = _cells(sheet) if xyz is None else None
     placing = [sheet.find(role) for role in _PLACING if role != "k" or sheet.find("i")]
     values = [column for column in sheet.table.columns if column not in placing and not column.is_text]
+    if not values and xyz is not None and not np.isnan(xyz[:, 2]).any() and sheet.kind == "points":
+        values = [Column("Depth", xyz[:, 2], "m")]  # Bare positions are points of a surface.
     if not values:
         raise InputError(f"{sheet.source} has positions but no values. Add a column of values.")
     columns = tuple(column for column, _ in standard(values, sheet, context))

@@ -46,9 +46,9 @@ def header_lines(curve: Curve, colour: str) -> list[Line]:
     crowded = len(left + log.unit + right) > _SCALE_LETTERS
     lines = [Line(log.name, hue), *[Line(log.unit, hue)] * crowded, Line("" if crowded else log.unit, hue, left, right)]
     if log.band is not None:
-        lines.append(Line("P90 (low) to P10", QColor(hue.red(), hue.green(), hue.blue(), BAND_OPACITY), swatch=True))
+        lines.append(Line("P90 (low)–P10", QColor(hue.red(), hue.green(), hue.blue(), BAND_OPACITY), swatch=True))
     if log.flagged is not None and log.flagged.any():
-        lines.append(Line("Outside training", QColor(*FLAG_COLOUR), swatch=True))
+        lines.append(Line("Extrapolated", QColor(*FLAG_COLOUR), swatch=True))
     return lines
 
 

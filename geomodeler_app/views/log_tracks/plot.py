@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
+from ...widgets.basics import tip
 from ...widgets.numbers import format_number
 from ...widgets.plot import PlainAxis
 from ...widgets.theme import DARK, colours
@@ -13,6 +14,7 @@ from .tracks import Curve, Tracks
 
 TRACK_WIDTH = 78
 _AXIS_WIDTH = 58
+_TOPS_WIDTH = 96
 _HUES = ("#0072b2", "#009e73", "#aa3377", "#997700", "#555555")
 _DARK_HUES = ("#66b8ee", "#4fd1a5", "#ee99cc", "#eecc66", "#bbbbbb")
 _PREDICTED = "#e4572e"
@@ -28,9 +30,10 @@ class TrackPlot(pg.GraphicsLayoutWidget):
         self.views: list[pg.ViewBox] = []
         self.layers: list[Layer] = []
         self.headers: list[Header] = []
+        self._labels: list[pg.TextItem] = []
         self._tracks: Tracks | None = None
         self.ci.setSpacing(3)
-        self.ci.setContentsMargins(0, 2, 3, 4)
+        self.ci.setContentsMargins(4, 2, 3, 4)
         self.scene().sigMouseMoved.connect(self._point)
 
     def draw(self, tracks: Tracks, keep_depths: bool) -> None:
@@ -46,9 +49,9 @@ class TrackPlot(pg.GraphicsLayoutWidget):
         for place, track in enumerate(tracks.tracks):
             self.headers.append(Header(lines[place], height))
             self.ci.addItem(self.headers[-1], 0, place + 1)
-            view = self._add_view(place + 1, track)
+            view = self._add_view(place + 1, _least_width(track), 1 if track[0].log.facies else 4)
+            _add_grid(view, track[0])
             self.layers += [Layer(view, curve, hue) for curve, hue in zip(track, hues[place], strict=True)]
-        self.setMinimumWidth(_AXIS_WIDTH + sum(_least_width(track) + 3 for track in tracks.tracks))
         if self.views:
             self._add_axis(tracks.axis)
             self._add_tops(tracks)
@@ -62,6 +65,12 @@ class TrackPlot(pg.GraphicsLayoutWidget):
             view.sigYRangeChanged.disconnect(self._follow)
             view.close()
         self.ci.clear()
+        for column in range(1, len(self.views) + 1):
+            self.ci.layout.setColumnMinimumWidth(column, 0)
+            self.ci.layout.setColumnPreferredWidth(column, 0)
+            self.ci.layout.setColumnStretchFactor(column, 0)
+        self.setMinimumWidth(_AXIS_WIDTH + 8)
+        self._labels = []
         self.views, self.layers, self.headers, self._tracks = [], [], [], None
 
     def fit(self) -> None:
@@ -72,22 +81,17 @@ class TrackPlot(pg.GraphicsLayoutWidget):
         self.views[0].setYRange(top, base, padding=0)
         self._follow(self.views[0])
 
-    def _add_view(self, column: int, track: tuple[Curve, ...]) -> pg.ViewBox:
-        first = track[0]
+    def _add_view(self, column: int, width: int, stretch: int) -> pg.ViewBox:
         view = pg.ViewBox(border=colours().line, invertY=True, enableMenu=False, defaultPadding=0)
         view.setMouseEnabled(x=False)
         view.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
         view.setLimits(minYRange=0.05, maxYRange=100_000)
         view.sigYRangeChanged.connect(self._follow)
         self.ci.addItem(view, 1, column)
-        self.ci.layout.setColumnPreferredWidth(column, _least_width(track))
-        self.ci.layout.setColumnStretchFactor(column, 1 if first.log.facies else 3)
-        if first.log.values.ndim == 1 and not first.log.facies:
-            parts = round(np.log10(first.scale[1] / first.scale[0])) if first.logarithmic else 5
-            across = np.repeat(np.arange(1, parts) / parts, 2)
-            grid = pg.PlotCurveItem(across, np.resize([-1e5, 1e5], len(across)), connect="pairs", pen=colours().window)
-            grid.setZValue(-2)
-            view.addItem(grid, ignoreBounds=True)
+        self.ci.layout.setColumnMinimumWidth(column, width)
+        self.ci.layout.setColumnPreferredWidth(column, width)
+        self.ci.layout.setColumnStretchFactor(column, stretch)
+        self.setMinimumWidth(self.minimumWidth() + width + 3)
         self.views.append(view)
         return view
 
@@ -101,15 +105,27 @@ class TrackPlot(pg.GraphicsLayoutWidget):
         self.ci.addItem(axis, 1, 0)
 
     def _add_tops(self, tracks: Tracks) -> None:
+        """Lines across all tracks, and the names in a column of their own."""
+        if not tracks.tops:
+            return
+        names = self._add_view(len(self.views) + 1, _TOPS_WIDTH, 1)
+        names.setBorder(None)
         depths = np.repeat([depth for _, depth in tracks.tops], 2)
-        pen = pg.mkPen(colours().text, style=Qt.PenStyle.DashLine)
-        for view in self.views if tracks.tops else ():
+        pen = pg.mkPen(colours().muted, style=Qt.PenStyle.DashLine)
+        for view in self.views:
             view.addItem(pg.PlotCurveItem(np.resize([0, 1], len(depths)), depths, connect="pairs", pen=pen))
-        for name, depth in tracks.tops:
-            label = pg.TextItem(name, colours().text, anchor=(0, 0), fill=f"{colours().base}d0")
-            label.textItem.document().setDocumentMargin(1)
-            label.setPos(0.01, depth)
-            self.views[0].addItem(label, ignoreBounds=True)
+        for name, depth in sorted(tracks.tops, key=lambda top: top[1]):
+            self._labels.append(pg.TextItem(name, colours().text, anchor=(0, 0.1)))
+            self._labels[-1].setPos(0, depth)
+            self._labels[-1].setToolTip(tip(name))
+            names.addItem(self._labels[-1], ignoreBounds=True)
+
+    def _thin_labels(self, depth_range: float) -> None:
+        """Hide each name that the next would run into; zooming in brings it back."""
+        room, below = LINE_HEIGHT * depth_range / max(self.views[0].height(), 200), np.inf
+        for label in reversed(self._labels):
+            label.setVisible(bool(below - label.pos().y() >= room))
+            below = label.pos().y() if label.isVisible() else below
 
     def _follow(self, moved: pg.ViewBox, *_: object) -> None:
         """All tracks take the depths of the one that moved, and redraw for them."""
@@ -121,6 +137,7 @@ class TrackPlot(pg.GraphicsLayoutWidget):
                 view.sigYRangeChanged.connect(self._follow)
         for layer in self.layers:
             layer.draw(top, base)
+        self._thin_labels(base - top)
 
     def _point(self, position: QPointF) -> None:
         if not (self._tracks and any(view.sceneBoundingRect().contains(position) for view in self.views)):
@@ -133,6 +150,16 @@ class TrackPlot(pg.GraphicsLayoutWidget):
                 facies = next((facies.name for facies in log.facies if facies.code == value), "")
                 parts.append(f"{log.name} {facies or format_number(value)} {log.unit}".strip())
         self.pointed.emit("   ".join(parts))
+
+
+def _add_grid(view: pg.ViewBox, curve: Curve) -> None:
+    """Upright lines at each decade or each fifth of a curve's scale."""
+    if curve.log.values.ndim == 1 and not curve.log.facies:
+        parts = round(np.log10(curve.scale[1] / curve.scale[0])) if curve.logarithmic else 5
+        across = np.repeat(np.arange(1, parts) / parts, 2)
+        grid = pg.PlotCurveItem(across, np.resize([-1e5, 1e5], len(across)), connect="pairs", pen=colours().window)
+        grid.setZValue(-2)
+        view.addItem(grid, ignoreBounds=True)
 
 
 def _least_width(track: tuple[Curve, ...]) -> int:

@@ -118,7 +118,7 @@ def _twin_key(log: Log) -> str:
 
 def _usual(logs: Sequence[Log]) -> list[Log]:
     """Gamma ray, array channels, predictions with their twins, then a log of each common kind, as room allows."""
-    by_merit = sorted(logs[::-1], key=lambda log: log.name == log.kind)
+    by_merit = sorted(logs, key=lambda log: (log.name == log.kind, _coverage(log), -logs.index(log)))
     measured = {_twin_key(log): log for log in by_merit if not log.predicted and not np.isnan(log.values).all()}
     pairs = [twin for log in logs if log.predicted for twin in (measured.get(_twin_key(log)), log)]
     common = [measured.get(kind) for kind in _AT_FIRST]
@@ -128,6 +128,11 @@ def _usual(logs: Sequence[Log]) -> list[Log]:
         if log not in chosen and len(_grouped([*chosen, log])) <= MOST_AT_FIRST:
             chosen.append(log)
     return chosen
+
+
+def _coverage(log: Log) -> int:
+    """The logged length in steps of 100 m, so that runs over much the same interval count as equal."""
+    return round((log.measured_depth[-1] - log.measured_depth[0]) * np.mean(~np.isnan(log.values)) / 100)
 
 
 def _grouped(logs: Sequence[Log]) -> list[list[Log]]:

@@ -39,7 +39,7 @@ def test_tracks_draw_facies_bins_and_a_prediction_over_its_twin(view, drive):
     assert [[line.middle for line in header.lines if line.middle] for header in view.plot.headers] == [
         ["GR", "gAPI"],
         ["Facies", "Shale", "Sand"],
-        ["VP", "m/s", "VP_PRED", "m/s", "P90 (low) to P10", "Outside training"],
+        ["VP", "m/s", "VP_PRED", "m/s", "P90 (low)–P10", "Extrapolated"],
         ["T2", "%", "T2 [ms]"],
     ]
     shale, sand = (drive.share_of(view.plot, facies.colour) for facies in ROCKS)

@@ -185,3 +185,10 @@ def test_real_traces_tops_and_blocked_wells_are_complete(data):
     blocked = read_hard_data(data / "wells/valysar_a6.bw", Context())
     assert (len(blocked.table), blocked.variable().facies[3].name) == (20, "Coal")
     assert len(read_wells(data / "wells/straight_vert_section.csv", Context())[0].local_path.xyz) == 6
+
+
+def test_bare_positions_are_a_surface_if_they_cover_an_area_and_else_a_well(saved):
+    (surface,) = read_items(saved("X,Y,Z\n0,0,1000\n500,0,1010\n0,500,1020\n500,500,1030\n"), Context()).values()
+    (well,) = read_items(saved("X,Y,Z\n0,0,0\n0,0,1000\n300,400,1000\n"), Context()).values()
+    assert surface.variable("Depth").values.tolist() == [1000, 1010, 1020, 1030]
+    assert well.path.measured_depth.tolist() == [0, 1000, 1500]

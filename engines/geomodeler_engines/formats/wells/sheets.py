@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ...core import Context
 from ..tables import Sheet, excel, parse_sheet, read_sheets
 from ..tables.headings import ROLES, role_key
@@ -80,7 +82,10 @@ def classify(sheet: Sheet) -> str:
         return "heads"
     if {"i", "j"} <= has and "md" not in has:
         return "points"
-    if (has_angles(sheet) and not curves) or (lists_positions(sheet) and not values):
+    if len(sheet.columns) > 2 and all(c.name.startswith("Column ") and not c.is_text for c in sheet.columns):
+        return "points"
+    bare_path = lists_positions(sheet) and not values and (has & {"md", "well"} or not _spreads_out(sheet))
+    if (has_angles(sheet) and not curves) or bare_path:
         return "survey"
     if {"x", "y"} <= has and ("md" not in has or not (lists_positions(sheet) or "well" in has)):
         return "points"
@@ -96,6 +101,16 @@ def _lists_picks(sheet: Sheet) -> bool:
     if wells:
         repeated &= wells.values[1:] == wells.values[:-1]
     return bool(2 * repeated.sum() < len(sheet))
+
+
+def _spreads_out(sheet: Sheet) -> bool:
+    """Whether bare X, Y, Z rows cover an area, as a surface does, where a well runs along a line or down."""
+    columns = [sheet.find("x"), sheet.find("y"), sheet.find("z") or sheet.find("elevation")]
+    if None in columns:
+        return False
+    xyz = np.nan_to_num(np.column_stack([column.values for column in columns if column]))
+    across, walked = np.hypot(*np.ptp(xyz[:, :2], axis=0)), np.hypot(*np.diff(xyz[:, :2], axis=0).T).sum()
+    return bool(walked > 1.5 * across and np.ptp(xyz[:, 2]) < across)
 
 
 def _one_row_per_well(sheet: Sheet) -> bool:
