@@ -57,6 +57,7 @@ class GridKriging:
         cell_size: tuple[float, float, float],
         cells: Cells,
         covariance: Covariance,
+        check: Callable[[], None] = lambda: None,
     ) -> None:
         nz, ny, nx = self._shape = shape
         dx, dy, dz = cell_size
@@ -67,7 +68,7 @@ class GridKriging:
         self._table = covariance.on_map(np.arange(1 - nx, nx) * dx, np.arange(1 - ny, ny)[:, None] * dy)
         self._between_columns = np.array([self._map_of(n)[self._j, self._i] for n in range(len(columns))])
         self._between_layers = linalg.toeplitz(covariance.in_depth(np.arange(nz) * dz))
-        self._layer_inverses = [self._invert_layer(k) for k in np.unique(self._layer)]
+        self._layer_inverses = [self._invert_layer(k, check) for k in np.unique(self._layer)]
 
     def __call__(self, values: Floats, check: Callable[[], None] = lambda: None) -> Floats:
         """The kriged ``(nz, ny, nx)`` field. ``check`` is called often and may raise to cancel."""
@@ -84,7 +85,8 @@ class GridKriging:
         row, start = ny - 1 - self._j[column], nx - 1 - self._i[column]
         return self._table[row : row + ny, start : start + nx]
 
-    def _invert_layer(self, layer: int) -> tuple[NDArray[np.intp], Floats]:
+    def _invert_layer(self, layer: int, check: Callable[[], None]) -> tuple[NDArray[np.intp], Floats]:
+        check()
         members = np.flatnonzero(self._layer == layer)
         block = self._between_columns[np.ix_(self._column[members], self._column[members])]
         return members, np.linalg.inv(block + self._nugget * np.eye(len(members)))

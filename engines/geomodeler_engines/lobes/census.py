@@ -10,20 +10,17 @@ from .rules import Basin, Floats, Rules
 from .stacking import stack_lobes
 
 COLUMNS = 16
-LOBES_WANTED = 2000
-LEVELS = np.linspace(0, 1, 101)
+LOBES_WANTED, MOST_MODELS = 2000, 64
 
 
 class Census(NamedTuple):
-    """Statistics of unconditional models with a given number of layers.
+    """``quality`` is a sample of each layer, ``(nz, columns)`` from the top down, and ``spread`` its deviation.
 
-    ``layer_means`` runs from the top down, ``quantiles`` are at ``LEVELS``, ``lobes`` is the most
-    that one model needed, and ``arrival_rate`` is lobes per map node per metre of aggradation.
+    ``lobes`` is the mean count in a model, and ``arrival_rate`` the lobes per map node and metre of aggradation.
     """
 
-    layer_means: Floats
+    quality: Floats
     spread: float
-    quantiles: Floats
     lobes: int
     arrival_rate: float
 
@@ -32,13 +29,12 @@ def take_census(rules: Rules, basin: Basin, layers: int, check: Callable[[], Non
     """Sample a few models. The seed is fixed, so the census is a property of the rules alone."""
     rng = np.random.default_rng(0)
     columns = grid_columns(basin, (layers, COLUMNS, COLUMNS))
-    samples, counts, rise = [], [], 0.0
-    while sum(counts) < LOBES_WANTED and len(counts) < 64:
+    samples: list[Floats] = []
+    lobes, rise = 0, 0.0
+    while lobes < LOBES_WANTED and len(samples) < MOST_MODELS:
         events = stack_lobes(rules, basin, rng, check)
-        samples.append(rasterise(rules, basin, events, columns, check=check).quality)
+        samples.append(rasterise(rules, basin, events, columns, check=check).quality.astype(float))
         floor, top = bounding_surfaces(rules, basin, events, columns, np.array([0, len(events)]), check)
-        counts.append(len(events))
-        rise += float(np.mean(top - floor))
-    quality = np.concatenate(samples, axis=1).astype(float)
-    rate = sum(counts) / basin.floor.size / rise
-    return Census(quality.mean(1), max(float(quality.std()), 0.01), np.quantile(quality, LEVELS), max(counts), rate)
+        lobes, rise = lobes + len(events), rise + float(np.mean(top - floor))
+    quality = np.concatenate(samples, axis=1)
+    return Census(quality, max(float(quality.std()), 0.01), lobes // len(samples), lobes / basin.floor.size / rise)

@@ -24,7 +24,9 @@ SHIFT_NUGGET = 0.01
 class Correction:
     """Corrects models on one grid to one set of well cells; build once, use from any thread."""
 
-    def __init__(self, rules: Rules, basin: Basin, shape: Shape, wells: WellCells) -> None:
+    def __init__(
+        self, rules: Rules, basin: Basin, shape: Shape, wells: WellCells, check: Callable[[], None] = lambda: None
+    ) -> None:
         self._rules, self._basin, self._shape, self._wells = rules, basin, shape, wells
         nz, ny, nx = shape
         size = cell_size(basin, shape)
@@ -38,9 +40,9 @@ class Correction:
         scales = CORRECTION_SCALE * rules.length / 2, CORRECTION_SCALE * rules.width / 2
         pinned_cells = (self._pinned[1], *np.divmod(self._columns[self._pinned[0]], nx))
         for_shifts = Covariance(*scales, rules.thickness / 4, rules.heading, SHIFT_NUGGET)
-        self._krige_shifts = GridKriging((nz + 1, ny, nx), size, pinned_cells, for_shifts)
+        self._krige_shifts = GridKriging((nz + 1, ny, nx), size, pinned_cells, for_shifts, check)
         for_misfit = Covariance(*scales, rules.thickness / 8, rules.heading)
-        self._krige_misfit = GridKriging(shape, size, wells.cells, for_misfit)
+        self._krige_misfit = GridKriging(shape, size, wells.cells, for_misfit, check)
 
     def shifted_edges(self, events: Floats, check: Callable[[], None] = lambda: None) -> Volume:
         """Cell boundaries, ``(nz + 1, ny * nx)`` from the base up, at which the lobes fit best."""

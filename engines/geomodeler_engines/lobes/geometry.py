@@ -8,7 +8,6 @@ from .rules import (
     COS,
     HALF_LENGTH,
     HALF_WIDTH,
-    LEVEL,
     MUD_QUALITY,
     SIN,
     Basin,
@@ -34,9 +33,9 @@ def axiality(events: Floats, lobe: int, x: float, y: float, taper: float) -> flo
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def thickness_over(events: Floats, lobe: int, axial: float, surface: float, healing: float) -> float:
+def thickness_over(level: float, axial: float, surface: float, healing: float) -> float:
     """Thickness e max(level - healing * surface, 0): a lobe thickens into hollows beneath it."""
-    return axial * max(events[lobe, LEVEL] - healing * surface, 0.0)
+    return axial * max(level - healing * surface, 0.0)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
@@ -74,3 +73,9 @@ def height_at(basin: Basin, surface: Floats, x: float, y: float) -> float:
     south = surface[j, i] + (u - i) * (surface[j, i + 1] - surface[j, i])
     north = surface[j + 1, i] + (u - i) * (surface[j + 1, i + 1] - surface[j + 1, i])
     return float(south + (v - j) * (north - south))
+
+
+@njit(inline="always")
+def nodes_between(low: float, high: float, spacing: float, nodes: int) -> range:
+    """The nodes along one axis of the map that lie between two distances from its first node."""
+    return range(max(math.ceil(low / spacing), 0), min(math.floor(high / spacing) + 1, nodes))

@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from .geometry import axiality, height_at, reach, sand_between, thickness_over
-from .rules import MUD_QUALITY, Basin, Floats, Indices, Rules, Shape, Volume, X, Y, cell_centres
+from .rules import LEVEL, MUD_QUALITY, Basin, Floats, Indices, Rules, Shape, Volume, X, Y, cell_centres
 
 LOBE_COLUMNS_PER_CALL = 20_000_000
 
@@ -134,7 +134,7 @@ def _fill_columns(
             if abs(x - events[lobe, X]) > spans[n]:
                 continue
             axial = axiality(events, lobe, x, y, rules.taper)
-            thickness = thickness_over(events, lobe, axial, base, rules.healing)
+            thickness = thickness_over(events[lobe, LEVEL], axial, base, rules.healing)
             if thickness <= 0.0:
                 continue
             if base > floor:
@@ -180,6 +180,6 @@ def _trace_surfaces(
         for lobe in range(counts[n - 1] if n else 0, counts[n]):
             for column in range(first, last):
                 axial = axiality(events, lobe, x[column], y[column], rules.taper)
-                surface[column] += thickness_over(events, lobe, axial, surface[column], rules.healing)
+                surface[column] += thickness_over(events[lobe, LEVEL], axial, surface[column], rules.healing)
         for column in range(first, last):
             heights[n, column] = surface[column]

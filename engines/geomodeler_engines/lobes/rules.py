@@ -65,6 +65,11 @@ class Basin(NamedTuple):
     spacing: float
     floor: Floats
 
+    def nodes(self) -> tuple[Floats, Floats]:
+        """The x and the y of each node of the map."""
+        row, column = np.indices(self.floor.shape)
+        return self.x0 + column * self.spacing, self.y0 + row * self.spacing
+
 
 def flat_basin(rules: Rules, length_x: float, length_y: float, height: float) -> Basin:
     """A basin with a level floor at the base of the box."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numba import njit
 
-from .geometry import axiality, height_at, reach, thickness_over
+from .geometry import axiality, height_at, nodes_between, reach, thickness_over
 from .rules import COS, EVENT_SIZE, HALF_LENGTH, HALF_WIDTH, LEVEL, SIN, Basin, Floats, Rules, X, Y
 
 # Long lobes tend to be wide too: the correlation of log length with log width.
@@ -108,7 +108,7 @@ def deposit(rules: Rules, basin: Basin, surface: Floats, events: Floats, lobe: i
     reach_x, reach_y = reach(events, lobe, rules.taper)
     x, y, step = events[lobe, X] - basin.x0, events[lobe, Y] - basin.y0, basin.spacing
     rows, columns = surface.shape
-    for row in range(max(int((y - reach_y) / step), 0), min(int((y + reach_y) / step) + 1, rows)):
-        for column in range(max(int((x - reach_x) / step), 0), min(int((x + reach_x) / step) + 1, columns)):
+    for row in nodes_between(y - reach_y, y + reach_y, step, rows):
+        for column in nodes_between(x - reach_x, x + reach_x, step, columns):
             axial = axiality(events, lobe, basin.x0 + column * step, basin.y0 + row * step, rules.taper)
-            surface[row, column] += thickness_over(events, lobe, axial, surface[row, column], rules.healing)
+            surface[row, column] += thickness_over(events[lobe, LEVEL], axial, surface[row, column], rules.healing)

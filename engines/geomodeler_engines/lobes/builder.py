@@ -1,0 +1,171 @@
+"""Builds the realizations of one run."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import Context, Ensemble, InputError, Items, Property, Table, format_shape, require_memory
+from .calibration import calibrate, default_calibration
+from .census import take_census
+from .raster import Columns, Drapes, grid_columns, rasterise, rasterise_quality
+from .rock import drape_multipliers, permeability
+from .rules import COS, HALF_LENGTH, HALF_WIDTH, SIN, Floats, Volume, WellCells, X, Y
+from .settings import LobeInputs, LobeSettings
+from .site import find_site
+from .stacking import stack_lobes
+from .well_fit import UNEXPLAINED, WellFit
+
+BYTES_PER_CELL = 60
+MOST_WELL_COLUMNS = 5000
+
+
+class Lobework(NamedTuple):
+    """The lobes of one realization, the cell boundaries at which they are read, and their permeability deviates."""
+
+    events: Floats
+    columns: Columns
+    scatter: Volume
+
+
+class Builder:
+    """Checks the inputs and does once what all realizations share. Read-only afterwards."""
+
+    def __init__(self, inputs: LobeInputs, settings: LobeSettings, entropy: int, context: Context) -> None:
+        self.settings, self._entropy, self._base = settings, entropy, inputs.base
+        self.inpainting = settings.conditioning == "inpainting"
+        _check_route(inputs, self.inpainting)
+        self.site = domain, rules, basin = find_site(inputs, settings, context)
+        require_memory(domain.shape, BYTES_PER_CELL * min(context.workers, settings.realizations))
+        self.fit: WellFit | None = None
+        if inputs.hard is None:
+            self.calibration = default_calibration(settings)
+            return
+        census = take_census(rules, basin, domain.shape[0], context.check)
+        self.calibration = calibrate(inputs.hard, domain, settings, census.quality, context)
+        self.fit = WellFit(self.calibration, domain, census)
+        wells = self.fit.observed.cells
+        _limit_wells(wells)
+        if self.inpainting:
+            from .network.inpainting import Inpainter
+
+            self._inpainter = Inpainter(
+                inputs.network,
+                rules,
+                basin,
+                domain.shape,
+                wells,
+                settings.void_radius,
+                context,
+                steps=settings.search_steps,
+            )
+        else:
+            from .correction import Correction
+            from .direct.growth import Grower
+
+            self._grower = Grower(rules, basin, domain.shape, wells, census, settings.effort)
+            self._correction = Correction(rules, basin, domain.shape, wells, context.check)
+
+    def build(self, number: int, context: Context) -> Items:
+        """The results of one realization."""
+        return self._inpaint(number, context) if self.inpainting else self._deposit(number, context)
+
+    def lay_lobes(self, number: int, context: Context) -> Lobework:
+        """The same number always gives the same lobes, so they need not be stored."""
+        (domain, rules, basin), rng, edges = self.site, self._stream(number), None
+        if self.fit:
+            events = self._grower.grow(rng, context.part(0, 0.9))
+            edges = self._correction.shifted_edges(events, context.check)
+        else:
+            events = stack_lobes(rules, basin, rng, context.check)
+        scatter = self.settings.permeability_scatter * rng.standard_normal(len(events) + 1, np.float32)
+        return Lobework(events, grid_columns(basin, domain.shape, edges), scatter)
+
+    def _stream(self, number: int) -> np.random.Generator:
+        return np.random.default_rng([self._entropy, number])
+
+    def _deposit(self, number: int, context: Context) -> Items:
+        (domain, rules, basin), settings = self.site, self.settings
+        work = self.lay_lobes(number, context)
+        drapes = Drapes(settings.drape_thickness, settings.scour)
+        raster = rasterise(rules, basin, work.events, work.columns, drapes, context.check)
+        raw, lobe, mud = (values.reshape(domain.shape) for values in raster)
+        quality = self._correction.close(raw, context.check) if self.fit else raw
+        results = self._rock(raw, quality, context)
+        if context.wants("permeability") or context.wants("multz"):
+            horizontal = permeability(quality, settings.permeability_range, work.scatter[lobe])
+            results["permeability"] = domain.embed("PERMX", horizontal, "mD")
+        if context.wants("multz"):
+            multipliers = drape_multipliers(horizontal, mud, domain.cell_size[2], settings.drape_permeability)
+            results["multz"] = domain.embed("MULTZ", multipliers)
+        if context.wants("lobe"):
+            results["lobe"] = domain.embed("Lobe", lobe)
+        return results | {"lobes": self._lobe_table(work.events)} if context.wants("lobes") else results
+
+    def _inpaint(self, number: int, context: Context) -> Items:
+        (domain, rules, basin), rng = self.site, self._stream(number)
+        if self._base is None:
+            base = rasterise_quality(rules, basin, stack_lobes(rules, basin, rng, context.check), domain.shape)
+        else:
+            base = self._base_quality(self._base, number)
+        raw, quality = self._inpainter.inpaint(base, rng, context)
+        results = self._rock(raw, quality, context)
+        results["permeability"] = domain.embed("PERMX", permeability(quality, self.settings.permeability_range), "mD")
+        return results | {"voids": self._inpainter.card(base, quality)} if context.wants("voids") else results
+
+    def _base_quality(self, bases: Ensemble[Property], number: int) -> Volume:
+        """Realizations take the base models in turn."""
+        base, domain = bases[(number - 1) % len(bases)], self.site.domain
+        if base.grid.shape not in (domain.shape, domain.grid.shape):
+            raise InputError(
+                f"{base.name} has {format_shape(base.grid.shape)} cells but the grid has "
+                f"{format_shape(domain.grid.shape)}. Give a base on the same cells."
+            )
+        quality = np.array(domain.extract(base))
+        if not ((quality >= 0) & (quality <= 1))[domain.active].all():
+            raise InputError(f"{base.name} must hold a reservoir quality from 0 to 1 in every active cell of the zone.")
+        return quality
+
+    def _rock(self, raw: Volume, quality: Volume, context: Context) -> Items:
+        domain, (porosity, facies, _) = self.site.domain, self.calibration
+        results: Items = {"quality": domain.embed("Quality", quality)}
+        if context.wants("porosity"):
+            results["porosity"] = domain.embed("PORO", porosity.to_porosity(quality), "v/v")
+        if context.wants("facies"):
+            results["facies"] = domain.embed("Facies", facies.to_facies(quality), facies=facies.table)
+        if self.fit:
+            if not self.fit.explains(raw, self.inpainting):
+                context.warn(UNEXPLAINED)
+            results["raw"] = domain.embed("Quality before correction", raw)
+            if context.wants("wells"):
+                results["wells"] = self.fit.card(raw, quality)
+        return results
+
+    def _lobe_table(self, events: Floats) -> Table:
+        east, north = (events[:, [COS, SIN]] @ self.site.domain.grid.directions()).T
+        columns = {
+            "Lobe": np.arange(1, len(events) + 1),
+            "Centre along I [m]": events[:, X],
+            "Centre along J [m]": events[:, Y],
+            "Length [m]": 2 * events[:, HALF_LENGTH],
+            "Width [m]": 2 * events[:, HALF_WIDTH],
+            "Azimuth [deg]": np.degrees(np.arctan2(east, north)) % 360,
+        }
+        return Table.of("Lobes", columns, role="lobes")
+
+
+def _check_route(inputs: LobeInputs, inpainting: bool) -> None:
+    if inpainting and inputs.hard is None:
+        raise InputError("Inpainting fills voids round wells, so it needs hard data. Give some, or choose direct.")
+    if not inpainting and (inputs.base or inputs.network):
+        raise InputError("A base or a network is used only by inpainting. Choose that conditioning, or leave it out.")
+
+
+def _limit_wells(wells: WellCells) -> None:
+    columns = len(np.unique(np.c_[wells.j, wells.i], axis=0))
+    if columns > MOST_WELL_COLUMNS:
+        raise InputError(
+            f"The hard data lie in {columns:,} columns of the grid, but the limit is {MOST_WELL_COLUMNS:,}. "
+            "Use fewer wells or larger cells."
+        )
+    matrix_entries = columns**2 + int(np.sum(np.bincount(wells.k) ** 2))
+    require_memory((len(wells.k),), 24 * matrix_entries / len(wells.k), "A set of well data")

@@ -1,0 +1,1 @@
+"""Direct conditioning: place and adjust the lobes themselves until they fit the wells."""

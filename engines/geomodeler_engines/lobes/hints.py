@@ -1,0 +1,73 @@
+"""What the form offers and hides for the inputs at hand."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..core import Context, Hints
+from .calibration import Calibration, calibrate, default_calibration
+from .settings import LobeInputs, LobeSettings
+from .site import Site, choose_grid, find_site
+
+_FOR_WELLS = {"conditioning", "variable", "log_kind", "effort"}
+_FOR_INPAINTING = {"base", "network", "void_radius", "search_steps"}
+_FOR_LOBES = {"effort", "permeability_scatter", "drape_thickness", "scour", "drape_permeability", "surfaces_of"}
+
+
+def form_hints(inputs: LobeInputs, settings: LobeSettings) -> Hints:
+    """Raises the InputError that a run would, where it can be known quickly."""
+    context, cautions = Context.collecting()
+    inputs, settings = in_use(inputs, settings)
+    site, inpainting = find_site(inputs, settings, context), settings.conditioning == "inpainting"
+    # Cut-offs typed for the facies of another log must not hide the rows of this one.
+    calibration = calibrate_for(inputs, settings.model_copy(update={"facies_cutoffs": None}), site, context)
+    automatic = _automatic(site, settings, calibration)
+    if inpainting and calibration.observations:
+        from .network.geology import differences
+        from .network.voids import automatic_radius
+
+        cautions += differences(inputs.network, site.rules)
+        automatic["void_radius"] = automatic_radius(
+            site.rules, site.basin, site.domain.shape, calibration.observations.cells
+        )
+    zones = [zone.name for zone in site.domain.grid.zones]
+    logs = [column.name for column in inputs.hard.table.columns if not column.is_text] if inputs.hard else []
+    unused = set(_FOR_LOBES if inpainting else _FOR_INPAINTING) | (set() if inputs.hard else _FOR_WELLS)
+    unused |= {name for name, idle in (("cells", inputs.grid), ("zone", not zones)) if idle}
+    return Hints(
+        {"zone": zones, "variable": logs}, automatic, calibration.facies.facies, frozenset(unused), tuple(cautions)
+    )
+
+
+def in_use(inputs: LobeInputs, settings: LobeSettings) -> tuple[LobeInputs, LobeSettings]:
+    """Without what a form still holds from earlier choices, and is about to hide."""
+    stale: dict[str, Any] = {"cells": None} if inputs.grid else {}
+    if inputs.hard is None:
+        stale["conditioning"] = "direct"
+    settings = settings.model_copy(update=stale)
+    if settings.conditioning == "direct":
+        inputs = replace(inputs, base=None, network=None)
+    if not choose_grid(inputs, settings).zones:
+        settings = settings.model_copy(update={"zone": None})
+    return inputs, settings
+
+
+def calibrate_for(inputs: LobeInputs, settings: LobeSettings, site: Site, context: Context) -> Calibration:
+    """The mapping that a run with these inputs would use."""
+    if inputs.hard is None:
+        return default_calibration(settings)
+    from .census import take_census
+
+    census = take_census(site.rules, site.basin, site.domain.shape[0], context.check)
+    return calibrate(inputs.hard, site.domain, settings, census.quality, context)
+
+
+def _automatic(site: Site, settings: LobeSettings, calibration: Calibration) -> dict[str, Any]:
+    porosity, facies, observed = calibration
+    values: dict[str, Any] = {name: getattr(site.rules, name) for name in ("length", "width", "thickness", "healing")}
+    values |= {
+        "cells": site.domain.grid.shape[::-1],
+        "slope_azimuth": settings.azimuth,
+        "facies_cutoffs": facies.cutoffs,
+    }
+    values["porosity_range"] = float(porosity.porosity[0]), float(porosity.porosity[-1])
+    return values | {"variable": observed.name, "log_kind": observed.kind} if observed else values
