@@ -47,7 +47,7 @@ class Candidate:
         """Learn from rows in their own units. One scale serves all targets, so that small T2 bins stay small."""
         features, targets = _thin(features, _MOST_ROWS), _thin(targets, _MOST_ROWS)
         low, high = features.min(axis=0), features.max(axis=0)
-        centre, spread = features[:, 0].mean(axis=0), features[:, 0].std(axis=0) + 1e-12
+        centre, spread = features[:, 0].mean(axis=0), features.std(axis=0).max(axis=0) + 1e-9
         mean = targets.mean(axis=0)
         scale = (targets - mean).std() or 1.0
         lesson = Lesson((features - centre) / spread, (targets - mean) / scale, seed, context)
@@ -223,12 +223,12 @@ SMOOTH_BLEND = Candidate("Learned", smooth_blend, {})
 LEAST_SQUARES = Candidate("OLS", least_squares, {})
 
 GRIDS = {
-    "ols": (LEAST_SQUARES,),
-    "lasso": _grid("LASSO", elastic_net, alpha=(0.001, 0.003, 0.01, 0.03, 0.1)),
-    "elastic-net": _grid("ElasticNet", elastic_net, alpha=(0.003, 0.01, 0.03, 0.1), l1_ratio=(0.2, 0.5, 0.8)),
-    "svr": _grid("SVR", support_vectors, cost=(0.3, 1.0, 3.0), width=(1.0, 4.0)),
-    "knn": _grid("kNN", nearest_neighbours, neighbours=(3, 5, 10, 20, 50)),
-    "network": _grid("ANN 200-200", network, penalty=(0.001, 0.1, 1.0)),
+    "OLS": (LEAST_SQUARES,),
+    "LASSO": _grid("LASSO", elastic_net, alpha=(0.001, 0.003, 0.01, 0.03, 0.1)),
+    "ElasticNet": _grid("ElasticNet", elastic_net, alpha=(0.003, 0.01, 0.03, 0.1), l1_ratio=(0.2, 0.5, 0.8)),
+    "SVR": _grid("SVR", support_vectors, cost=(0.3, 1.0, 3.0), width=(1.0, 4.0)),
+    "kNN": _grid("kNN", nearest_neighbours, neighbours=(3, 5, 10, 20, 50)),
+    "ANN": _grid("ANN 200-200", network, penalty=(0.001, 0.1, 1.0)),
     "extra-trees": _grid("Extra trees", extra_trees, leaf=(3, 10), windows=(False, True)),
     "blend": (BLEND,),
 }

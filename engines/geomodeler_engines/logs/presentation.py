@@ -11,6 +11,11 @@ DEPTH_AXIS = Axis("Measured depth", "m", reversed=True)
 BAND = "P90 (low) to P10 (high)"
 
 
+def for_wells(wells: Sequence[Well], models: int) -> str:
+    """The words that say which wells a model serves, when a run has several models."""
+    return f" for {', '.join(well.name for well in wells)}" if models > 1 else ""
+
+
 def table_of_rows(name: str, rows: Sequence[Mapping[str, Any]]) -> Table:
     """A table from rows keyed by heading."""
     return Table.of(name, {heading: [row[heading] for row in rows] for heading in rows[0]})
@@ -49,9 +54,10 @@ def held_out_crossplot(quantity: Axis, measured: Array, held_out: Array) -> Char
 
 def depth_chart(title: str, quantity: Axis, depth: Array, measured: Array, predicted: Array, band: Array) -> Chart:
     """Measured and predicted values along a well, over the band."""
+    name = f"Predicted, held out, with {BAND}"
     series = (
-        Series(BAND, depth, band[0], "band", upper=band[1]),
         Series("Measured", depth, measured),
-        Series("Predicted, held out", depth, predicted),
+        Series(name, depth, band[0], "band", upper=band[1]),
+        Series(name, depth, predicted),
     )
     return Chart(title, Axis(DEPTH_AXIS.label, DEPTH_AXIS.unit), quantity, series)

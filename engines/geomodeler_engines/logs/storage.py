@@ -23,7 +23,7 @@ def recipe_of(train: Sequence[Well], model: Model | None, rng: np.random.Generat
         return Recipe(tuple(map(with_kinds_by_unit, train)), {}, int(rng.integers(2**31)))
     if train:
         raise InputError("Both training wells and a stored model were given. Choose one of the two.")
-    return Recipe(stored_wells(model), model.settings["learning"], model.settings["seed"])
+    return Recipe(_stored_wells(model), model.settings["learning"], model.settings["seed"])
 
 
 def store(name: str, role: str, wells: Sequence[Well], learning: Mapping[str, Any], seed: int) -> Model:
@@ -41,7 +41,7 @@ def store(name: str, role: str, wells: Sequence[Well], learning: Mapping[str, An
     return Model(name, role, {"wells": described, "learning": dict(learning), "seed": seed}, arrays)
 
 
-def stored_wells(model: Model) -> tuple[Well, ...]:
+def _stored_wells(model: Model) -> tuple[Well, ...]:
     def log(key: str, about: Mapping[str, Any]) -> Log:
         depth, values = model.arrays[f"depth_{key}"], model.arrays[f"values_{key}"]
         return Log(

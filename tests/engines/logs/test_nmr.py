@@ -37,7 +37,7 @@ def default():
 
 @pytest.fixture(scope="module")
 def linear():
-    return values_of(run(learner="ols")[0]["bins"], *BINS)
+    return values_of(run(learner="OLS")[0]["bins"], *BINS)
 
 
 def test_depth_blocks_test_each_row_once_and_keep_a_gap():
@@ -97,7 +97,7 @@ def test_comparison_ranks_every_model_and_exposes_the_random_split():
 
 def test_logs_of_another_well_have_no_skill_and_the_card_says_so():
     unrelated = replace(OFFSET, logs=(*BLIND.logs, *(OFFSET.log(name) for name in BINS)))
-    results, warnings = run(unrelated, learner="ols")
+    results, warnings = run(unrelated, learner="OLS")
     assert "no skill" in results["scores"].notes[0]
     assert "no skill" in warnings
 
@@ -106,19 +106,19 @@ def test_cumulative_bins_are_learnt_and_returned_as_cumulative(linear):
     train = OFFSET
     for name, values in zip(BINS, bins_of(OFFSET).cumsum(axis=1).T, strict=True):
         train = with_log(train, name, values)
-    assert values_of(run(train, learner="ols")[0]["bins"], *BINS) == pytest.approx(linear.cumsum(axis=1), abs=1e-6)
+    assert values_of(run(train, learner="OLS")[0]["bins"], *BINS) == pytest.approx(linear.cumsum(axis=1), abs=1e-6)
 
 
 def test_array_channel_in_fractions_gives_the_same_bins_and_its_own_axis(linear):
     train = with_log(without(OFFSET, *BINS), "T2_DIST", bins_of(OFFSET) / 100, "v/v", axis=T2)
-    results = run(train, learner="ols", t2_curves=["T2_DIST"])[0]
+    results = run(train, learner="OLS", t2_curves=["T2_DIST"])[0]
     assert values_of(results["bins"], *(f"T2_DIST[{n}]" for n in range(1, 9))) == pytest.approx(linear / 100, abs=1e-8)
     assert results["Blind predicted NMR"].log("T2LM_PRED") is not None
 
 
 def test_numbered_bins_keep_their_natural_order_however_they_are_named():
     names = [f"P{n}" for n in range(1, 13)]
-    table = run(synthetic_well("A", 1, bins=12), learner="ols", t2_curves=sorted(names))[0]["bins"]
+    table = run(synthetic_well("A", 1, bins=12), learner="OLS", t2_curves=sorted(names))[0]["bins"]
     assert [column.name for column in table.columns[1:]] == names
 
 
@@ -128,7 +128,7 @@ def test_curves_derived_from_the_bins_are_never_default_inputs(linear):
         well = with_log(with_log(well, "PHIE", porosity, "v/v", "PHIE"), "MPHI", porosity + 0.01, "v/v", "PHIT")
         return with_log(well, "KSDR", porosity**4, "mD", "PERM")
 
-    results = run(with_answers(OFFSET, OFFSET), with_answers(BLIND, TRUTH), learner="ols", log_set="both")[0]
+    results = run(with_answers(OFFSET, OFFSET), with_answers(BLIND, TRUTH), learner="OLS", log_set="both")[0]
     assert values_of(results["bins"], *BINS) == pytest.approx(linear)
 
 
@@ -137,7 +137,7 @@ def test_inverted_logs_can_stand_in_for_raw_ones():
         clay, porosity = (well.log("GR").values - 25) / 200, (2.65 - well.log("RHOB").values) / 1.65
         return with_log(with_log(well, "V_ILLITE", clay), "PHIT", porosity, "v/v", "PHIT")
 
-    results = run(inverted(OFFSET), inverted(BLIND), learner="knn", log_set="inverted")[0]
+    results = run(inverted(OFFSET), inverted(BLIND), learner="kNN", log_set="inverted")[0]
     assert "Learnt from PHIT, V_ILLITE at" in results["scores"].notes[1]
     assert blind_skill(results) > 0.8
 
@@ -145,11 +145,19 @@ def test_inverted_logs_can_stand_in_for_raw_ones():
 def test_three_training_wells_are_held_out_whole_and_each_well_uses_the_logs_it_has():
     train = [synthetic_well(name, seed, 100) for seed, name in enumerate("ABC")]
     sparse = replace(without(BLIND, "DT", "DTS", "PEF"), name="Sparse")
-    results = run(train, (BLIND, sparse), learner="ols")[0]
+    results = run(train, (BLIND, sparse), learner="OLS")[0]
     full, fewer = (note for note in results["scores"].notes if note.startswith("Learnt"))
     assert "whole wells" in full
     assert ("DTS" in full, "DTS" in fewer) == (True, False)
     assert results["bins"]["Well"].values.tolist() == ["Blind"] * 300 + ["Sparse"] * 300
+
+
+def test_log_that_is_constant_in_training_does_no_harm():
+    caliper = np.where(np.arange(300) < 58, 9.5, 8.5)
+    train, blind = (with_log(well, "CALI", caliper, "in", "CALI") for well in (OFFSET, BLIND))
+    results = run(train, blind, learner="blend")[0]
+    assert results["scores"].tables[0]["Skill"].values[0] > 0.6
+    assert blind_skill(results) > 0.7
 
 
 def test_logs_on_other_depths_are_interpolated_to_the_bins():
@@ -157,7 +165,7 @@ def test_logs_on_other_depths_are_interpolated_to_the_bins():
     logs = tuple(
         log if log.name in BINS else Log(log.name, fine, log.at(fine), log.unit, log.kind) for log in OFFSET.logs
     )
-    assert blind_skill(run(replace(OFFSET, logs=logs), learner="knn")[0]) > 0.75
+    assert blind_skill(run(replace(OFFSET, logs=logs), learner="kNN")[0]) > 0.75
 
 
 @pytest.mark.parametrize(

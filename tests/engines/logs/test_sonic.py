@@ -104,6 +104,10 @@ def test_without_a_shear_log_vs_is_labelled_uncalibrated():
     assert results["Blind predicted velocities"].log("VS").band is None
 
 
+def test_setting_that_the_method_does_not_read_is_reported():
+    assert "Lithology is set, but the method 'calibrated'" in run(method="calibrated", lithology="chalk")[1]
+
+
 def test_porosity_computed_from_sonic_is_no_input():
     train, blind = (
         with_log(w, "PHIT", (source.log("DT").values - 55) / 134, "v/v", "PHIT")

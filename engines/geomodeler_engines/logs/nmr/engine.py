@@ -57,9 +57,11 @@ class Nmr(Engine[NmrInputs, NmrSettings, Learnt]):
             return Hints(unused=_FIXED_BY_A_MODEL | {"train"})
         if not (wells := inputs.train):
             return Hints()
+        found = bins.logs if (bins := find_bins(wells[0])) else ()
+        candidates = dict.fromkeys((*found, *(log for log in measured(wells[0]) if log.kind in ("", "T2"))))
         choices = {
-            "t2_curves": [log.name for log in measured(wells[0])],
-            "input_logs": [log.name for log in curves(wells[0])],
+            "t2_curves": [log.name for log in candidates],
+            "input_logs": [log.name for log in curves(wells[0]) if log not in found],
         }
         if (bins := find_bins(wells[0], settings.t2_curves)) is None:
             return Hints(choices, cautions=(f"No T2 bins were found in {wells[0].name}. Choose its T2 curves.",))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core import Array, Axis, Card, Chart, Heatmap, Series, Table
 from ..curves import nearest_rows, usual_step
-from ..presentation import DEPTH_AXIS, depth_chart, held_out_crossplot, table_of_rows
+from ..presentation import DEPTH_AXIS, depth_chart, for_wells, held_out_crossplot, table_of_rows
 from ..validation import Band, coverage, held_out_coverage, median_r2, rmse, skill
 from .derived import LOG_MEAN, POROSITY, derive
 from .model import BinLayout, T2Model, measured_bins
@@ -16,12 +16,12 @@ from .settings import NmrSettings
 
 NO_SKILL_BELOW = 0.05
 _LITTLE_SKILL_BELOW = 0.15
-PER_BIN = Axis("Porosity per bin", "v/v")
+PER_BIN = Axis("Per bin", "v/v")
 
 
-def verdict(model: T2Model) -> str:
+def verdict(model: T2Model, wells: str = "") -> str:
     """What the skill means, in plain words."""
-    start = f"{model.best.candidate.name} has"
+    start = f"{model.best.candidate.name}{wells} has"
     if model.skill < NO_SKILL_BELOW:
         return (
             f"{start} no skill ({model.skill:.2f}): these logs predict the T2 distribution no better than its mean "
@@ -34,8 +34,8 @@ def verdict(model: T2Model) -> str:
 def score_card(models: Sequence[T2Model], layout: BinLayout, settings: NmrSettings) -> Card:
     notes, tables = [], []
     for model in models:
-        wells = f" for {', '.join(each.well.name for each in model.predictions)}" if len(models) > 1 else ""
-        notes += [verdict(model), model.training.describe()]
+        wells = for_wells([each.well for each in model.predictions], len(models))
+        notes += [verdict(model, wells), model.training.describe()]
         tables += [_models_table(f"Models{wells}", model, settings)]
         tables += [_derived_table(f"Derived logs{wells}", model, layout, settings)]
     if blind := [row for model in models for row in _well_rows(model, layout, settings)]:

@@ -8,9 +8,7 @@ from ...core import setting
 from ..settings import LearningSettings
 
 Positive = Annotated[float, Field(gt=0, le=1e6)]
-Learner = Literal[
-    "automatic", "compare-all", "ols", "lasso", "elastic-net", "svr", "knn", "network", "extra-trees", "blend"
-]
+Learner = Literal["automatic", "compare-all", "OLS", "LASSO", "ElasticNet", "SVR", "kNN", "ANN", "extra-trees", "blend"]
 
 
 class NmrSettings(LearningSettings):
@@ -27,7 +25,7 @@ class NmrSettings(LearningSettings):
         "raw",
         "Raw tool readings, or inverted logs: porosity, mineral volumes and saturation. "
         "Inverted logs also stand in when there are fewer than three raw ones.",
-        title="Learn from",
+        title="Kind of logs",
     )
     t2_axis: tuple[Positive, ...] = setting(
         (),

@@ -1,6 +1,6 @@
 """The engine that turns a porosity grid into velocity and impedance cubes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,13 +24,13 @@ from ...core import (
 from ...core.property import require_same_grid
 from ..conditioning import plausible
 from ..presentation import table_of_rows
-from ..storage import stored_wells
+from ..storage import recipe_of
 from . import transforms
 from .calibration import Calibration
 from .lithologies import of_rock
 from .report import uncalibrated
 from .rock import Rock, Velocities, estimate, grains
-from .settings import ElasticSettings, VelocitySettings, unused_by
+from .settings import ElasticSettings, VelocitySettings, unused_by, warn_of_unused
 from .supermodel import NOISE_LEVELS, UNKNOWN, Supermodel, supermodel_of
 
 # Small enough that the network's layers stay in the processor's cache.
@@ -48,7 +48,7 @@ class ElasticInputs:
     porosity: Property = source("A porosity grid.", role="continuous", prefer="PORO")
     train: tuple[Well, ...] = source("Wells with sonic logs to calibrate to.", (), title="Calibrate to wells")
     model: Model | None = source(
-        "A velocity model whose wells calibrate the cubes.", None, role="velocity", title="Velocity model"
+        "A velocity model to calibrate to, instead of wells.", None, role="velocity", title="Velocity model"
     )
     density: Property | None = source(
         "Bulk density on the same grid; by default it follows from porosity.", None, role="continuous", advanced=True
@@ -127,22 +127,20 @@ class Elastic(Engine[ElasticInputs, ElasticSettings, Plan]):
     def hints(self, inputs: ElasticInputs, settings: ElasticSettings) -> Hints:
         method = _method(inputs, settings)
         choices = {"lithology": supermodel_of(inputs.supermodel).table.names}
-        return Hints(
-            choices, unused=unused_by(method), cautions=() if method == "calibrated" else (uncalibrated(method),)
-        )
+        cautions = () if method == "calibrated" else (uncalibrated(method),)
+        return Hints(choices, unused=unused_by(method) | ({"train"} if inputs.model else set()), cautions=cautions)
 
     def prepare(
         self, inputs: ElasticInputs, settings: ElasticSettings, rng: np.random.Generator, context: Context
     ) -> Plan:
         require_memory(inputs.porosity.grid.shape, 48, "A set of velocity cubes")
         method, supermodel, known = _method(inputs, settings), supermodel_of(inputs.supermodel), inputs.porosity.known
-        calibration = None
-        if method == "calibrated":
-            calibration = Calibration.of(
-                _sonic_wells(inputs), _well_settings(inputs, settings), supermodel, inputs.density is not None
-            )
-        else:
+        calibration = _calibrate(inputs, settings, rng) if method == "calibrated" else None
+        if calibration is None:
             context.warn(uncalibrated(method))
+        warn_of_unused(method, settings, context)
+        if inputs.facies and method != "supermodel":
+            context.warn(f"{inputs.facies.name} is given, but only the method 'supermodel' uses facies.")
         density = None if inputs.density is None else _density(inputs.density, inputs.porosity, context)
         lithology = _lithology(inputs, settings, supermodel, context) if method == "supermodel" else None
         return Plan(
@@ -170,16 +168,15 @@ class Elastic(Engine[ElasticInputs, ElasticSettings, Plan]):
 def _method(inputs: ElasticInputs, settings: ElasticSettings) -> str:
     if settings.method != "automatic":
         return settings.method
-    return "calibrated" if inputs.train or inputs.model else "supermodel"
+    if inputs.train or inputs.model:
+        return "calibrated"
+    return "hydrate" if settings.hydrate_saturation else "supermodel"
 
 
-def _sonic_wells(inputs: ElasticInputs) -> Sequence[Well]:
-    return inputs.train + (stored_wells(inputs.model) if inputs.model else ())
-
-
-def _well_settings(inputs: ElasticInputs, settings: ElasticSettings) -> VelocitySettings:
-    own = settings.model_dump(include={"clay", "matrix_density"})
-    return VelocitySettings.parse(own | (inputs.model.settings["learning"] if inputs.model else {}))
+def _calibrate(inputs: ElasticInputs, settings: ElasticSettings, rng: np.random.Generator) -> Calibration:
+    recipe = recipe_of(inputs.train, inputs.model, rng)
+    for_wells = VelocitySettings.parse(settings.model_dump(include={"clay", "matrix_density"}) | recipe.settings)
+    return Calibration.of(recipe.wells, for_wells, supermodel_of(inputs.supermodel), inputs.density is not None)
 
 
 def _porosity(porosity: Property, known: Array) -> Array:

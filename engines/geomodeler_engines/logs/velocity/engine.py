@@ -13,7 +13,7 @@ from ..storage import recipe_of, store
 from .outputs import predicted_well, table_columns
 from .report import NO_SHEAR, Report, uncalibrated
 from .rock import estimate
-from .settings import FROM_SONIC, VelocitySettings, unused_by
+from .settings import FROM_SONIC, VelocitySettings, unused_by, warn_of_unused
 from .sonic import Apprentice, Sonic, SonicModel, sonic_teachers
 from .supermodel import Supermodel, supermodel_of
 from .well_rock import (
@@ -87,6 +87,7 @@ class Velocity(Engine[VelocityInputs, VelocitySettings, tuple[Report, Model | No
         if not (recipe.wells or inputs.predict):
             raise InputError("There is no well. Give a well to predict, and one with sonic logs to learn from.")
         method = _method(recipe.wells, inputs.predict, settings)
+        warn_of_unused(method, settings, context)
         if method not in FROM_SONIC:
             if not inputs.predict:
                 raise InputError(f"The method '{method}' learns nothing, so it needs a well to predict. Give one.")

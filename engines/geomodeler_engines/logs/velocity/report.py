@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core import Array, Axis, Card, Chart, Context, Table
 from ..learners import LEAST_SQUARES
-from ..presentation import depth_chart, held_out_crossplot, table_of_rows
+from ..presentation import depth_chart, for_wells, held_out_crossplot, table_of_rows
 from ..validation import Band, coverage, held_out_coverage, rmse, try_candidates
 from .rock import Rock, calibration_features, estimate
 from .settings import FROM_SONIC, TITLES, VelocitySettings
@@ -44,9 +44,9 @@ class Report:
         notes = [] if self.method in FROM_SONIC else [uncalibrated(self.method)]
         tables = []
         for model in self.models:
-            wells = f" for {', '.join(each.well.name for each in model.wells)}" if len(self.models) > 1 else ""
+            wells = for_wells([each.well for each in model.wells], len(self.models))
             rivals = {TITLES[self.method]: model.held_out} | self._rivals(model)
-            notes += [*self._verdict(model, rivals), model.training.describe()]
+            notes += [*_verdict(model, rivals, wells), model.training.describe()]
             tables.append(_methods_table(f"Methods{wells}", model, rivals))
         if rows := list(self._well_rows()):
             tables.append(table_of_rows("Blind test against the predicted wells' own sonic logs", rows))
@@ -54,19 +54,6 @@ class Report:
         charts = [*(_held_out_charts(self.models[0]) if self.models else ())]
         charts += crossplots(list(self._clouds()), self.supermodel, self.settings)
         return Card("Velocity prediction", tuple(notes), tuple(tables), tuple(charts))
-
-    def _verdict(self, model: SonicModel, rivals: dict[str, Array]) -> Iterator[str]:
-        for n, wave in enumerate(_WAVES[: 1 + model.has_shear]):
-            measured = model.measured[:, n]
-            error = rmse(measured, model.held_out[:, n])
-            covered = held_out_coverage(measured, model.held_out[:, n], model.training.folds, logarithmic=True)
-            gain = 1 - error / max(rmse(measured, rivals[LINEAR][:, n]), 1e-9) if LINEAR in rivals else None
-            against = "" if gain is None else f", {abs(gain):.0%} {'less' if gain > 0 else 'more'} than a linear fit's"
-            yield f"{wave}: the held-out error is {error:.0f} m/s{against}. The band holds {covered:.0%} of the depths."
-            if error >= np.nanstd(measured):
-                yield f"{wave} has no skill: its error is no smaller than the spread of the log itself."
-        if not model.has_shear:
-            yield NO_SHEAR
 
     def _training_rock(self, model: SonicModel) -> Rock:
         rocks = [
@@ -134,6 +121,20 @@ class Report:
             yield Cloud("Predicted", porosity, np.vstack([each.velocities for each in self.wells]))
 
 
+def _verdict(model: SonicModel, rivals: dict[str, Array], wells: str) -> Iterator[str]:
+    for n, wave in enumerate(_WAVES[: 1 + model.has_shear]):
+        measured = model.measured[:, n]
+        error = rmse(measured, model.held_out[:, n])
+        covered = held_out_coverage(measured, model.held_out[:, n], model.training.folds, logarithmic=True)
+        gain = 1 - error / max(rmse(measured, rivals[LINEAR][:, n]), 1e-9) if LINEAR in rivals else None
+        against = "" if gain is None else f", {abs(gain):.0%} {'less' if gain > 0 else 'more'} than a linear fit's"
+        yield f"{wave}{wells}: the held-out error is {error:.0f} m/s{against}. The band holds {covered:.0%} of depths."
+        if error >= np.nanstd(measured):
+            yield f"{wave} has no skill: its error is no smaller than the spread of the log itself."
+    if not model.has_shear:
+        yield NO_SHEAR
+
+
 def _methods_table(name: str, model: SonicModel, rivals: dict[str, Array]) -> Table:
     rows = []
     for method, velocities in rivals.items():
@@ -151,13 +152,11 @@ def _methods_table(name: str, model: SonicModel, rivals: dict[str, Array]) -> Ta
 
 def _held_out_charts(model: SonicModel) -> Iterator[Chart]:
     training = model.training
-    rows = training.well_of_row == training.well_of_row[0]
-    name = training.teachers[training.well_of_row[0]].well.name
     for wave, measured, held_out in zip(
         _WAVES[: 1 + model.has_shear], model.measured.T, model.held_out.T, strict=False
     ):
+        first = training.well_of_row[np.isfinite(measured)][0]
+        rows, title = training.well_of_row == first, f"{training.teachers[first].well.name}: {wave}"
         band = Band.of(measured, held_out, logarithmic=True).around(held_out[rows])
-        yield depth_chart(
-            f"{name}: {wave}", Axis(wave, "m/s"), training.depth[rows], measured[rows], held_out[rows], band
-        )
+        yield depth_chart(title, Axis(wave, "m/s"), training.depth[rows], measured[rows], held_out[rows], band)
         yield held_out_crossplot(Axis(wave, "m/s"), measured, held_out)

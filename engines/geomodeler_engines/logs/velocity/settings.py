@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...core import Settings, setting
+from ...core import Context, Settings, setting
 from ..settings import LearningSettings
 
 TITLES = {
@@ -24,7 +24,7 @@ _READERS = {
     ("supermodel",): {"lithology", "density_noise"},
     ("hydrate",): {"hydrate_source", "hydrate_saturation", "hydrate_log", "water_resistivity", "archie"},
     ("raymer", "wyllie"): {"matrix_velocity", "fluid_velocity"},
-    ("han", "raymer", "wyllie", "hydrate"): {"clay"},
+    ("han", "raymer", "wyllie", "hydrate", *FROM_SONIC): {"clay"},
     ("learned",): {"input_logs"},
     FROM_SONIC: {"validation"},
 }
@@ -32,6 +32,13 @@ _READERS = {
 
 def unused_by(method: str) -> frozenset[str]:
     return frozenset(name for readers, names in _READERS.items() if method not in readers for name in names)
+
+
+def warn_of_unused(method: str, settings: Settings, context: Context) -> None:
+    """Say which settings were changed in vain."""
+    for each in settings.declared():
+        if each.name in unused_by(method) and getattr(settings, each.name) != each.default:
+            context.warn(f"{each.title} is set, but the method '{method}' does not use it.")
 
 
 class RockSettings(Settings):

@@ -29,12 +29,12 @@ def sonic_teachers(wells: Sequence[Well]) -> list[Teacher]:
 
 
 def with_shear(targets: Array, clay: float) -> Array:
-    """Fill missing ln Vs from ln Vp: by the wells' own straight line or, with no shear log, by Greenberg-Castagna."""
+    """Fill missing ln Vs from ln Vp by Greenberg-Castagna, corrected by a straight line to any shear log."""
     vp, vs = targets.T
+    trend = np.log(KM * shear_from_compressional(np.exp(vp) / KM, clay))
     if (paired := np.isfinite(vs)).sum() >= _FEWEST_PAIRS:
-        trend = np.polyval(np.polyfit(vp[paired], vs[paired], 1), vp)
-    else:
-        trend = np.log(KM * shear_from_compressional(np.exp(vp) / KM, clay))
+        line = np.linalg.lstsq(np.vander(vp[paired], 2), (vs - trend)[paired])[0]
+        trend += np.polyval(line, vp.clip(vp[paired].min(), vp[paired].max()))
     return np.column_stack([vp, np.where(paired, vs, trend)])
 
 
