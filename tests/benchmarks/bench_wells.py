@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+import warnings
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -85,6 +86,7 @@ def _blocking(folder):
     peer_grid = xtgeo.grid_from_file(folder / "grid.egrid", fformat="egrid")
 
     def peer_cells():
+        warnings.filterwarnings("ignore", module="xtgeo")
         for well in wells[:10]:
             xyz = well.path.positions(well.logs[0].measured_depth)
             frame = pandas.DataFrame(xyz, columns=["X_UTME", "Y_UTMN", "Z_TVDSS"])

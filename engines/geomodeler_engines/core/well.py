@@ -145,7 +145,7 @@ def well_key(name: str) -> str:
 
 
 def merge_wells(wells: Iterable[Well]) -> tuple[Well, ...]:
-    """One well per name, with the logs and tops of all its parts and the best position among them."""
+    """One well per name, with the logs and tops of all its parts and the best position: the first among equals."""
     merged: dict[str, Well] = {}
     for well in wells:
         key = well_key(well.name)
@@ -159,7 +159,7 @@ def _survey_merit(well: Well) -> tuple[bool, bool, bool]:
 
 
 def _merge(first: Well, second: Well) -> Well:
-    other, placed = sorted((first, second), key=_survey_merit)
+    other, placed = sorted((second, first), key=_survey_merit)
     logs = list(first.logs)
     for log in second.logs:
         if not any(_same(log, other) for other in logs):

@@ -13,10 +13,11 @@ from ..core.items import describe
 from ..core.well import well_key
 from .grid_values import MissingDimensions, as_continuous, as_facies
 from .importing import NO_ANSWERS, Answers, open_file, sheet_items
-from .previews import FACIES, SKIP, VALUES, Preview, preview_items, preview_sheet
+from .previews import FACIES, LENGTHS, SKIP, VALUES, Preview, preview_items, preview_sheet
 from .tables import Sheet
 from .tables.headings import ROLES
 from .tables.writing import format_numbers
+from .wells.lengths import lacks_depth_unit
 from .wells.sheets import classify
 
 
@@ -61,6 +62,10 @@ class Draft:
         return self.path.name if part == self.path.stem else f"{self.path.name}: {part}"
 
     @property
+    def needs_unit(self) -> bool:
+        return bool(self.problem) and self.sheet is not None and lacks_depth_unit(self.sheet)
+
+    @property
     def headings(self) -> tuple[str, ...]:
         return tuple(column.heading for column in self.found.columns) if isinstance(self.found, Sheet) else ()
 
@@ -88,9 +93,9 @@ def correct(draft: Draft, corrections: Corrections, context: Context) -> Draft:
 
 def _same_reading(draft: Draft, answers: Answers) -> bool:
     before = draft.corrections.answers
-    return (
-        answers.decimal == before.decimal if isinstance(draft.found, Sheet) and answers.as_table else answers == before
-    )
+    if isinstance(draft.found, Sheet):
+        return answers.decimal == before.decimal and answers.as_table >= before.as_table
+    return answers == before
 
 
 def _noting(context: Context, notes: list[str]) -> Context:
@@ -141,7 +146,11 @@ def _corrected_sheet(sheet: Sheet, wanted: Corrections) -> Sheet:
         head=wanted.head or sheet.head,
         datum=sheet.datum if wanted.datum is None else wanted.datum,
         nulls=wanted.nulls,
+        needs_depth_unit=True,
     )
+    if unit := wanted.answers.unit:
+        bare = [column.name for role in LENGTHS if (column := sheet.find(role)) and not column.unit]
+        sheet = replace(sheet, columns=tuple(replace(c, unit=unit) if c.name in bare else c for c in sheet.columns))
     for role, name in sheet.roles.items():
         if (column := sheet.table.find(name)) and column.is_text and role not in ("well", "surface"):
             raise InputError(f"{sheet.source}: {name} holds text such as '{column.values[0]}', but numbers are needed.")
@@ -178,8 +187,10 @@ def disagreements(wells: Sequence[Well]) -> list[str]:
     for group in parts.values():
         heads, datums = {well.head for well in group if well.head}, [well.datum for well in group if well.datum]
         if (gap := max((np.hypot(*np.subtract(a, b)) for a, b in combinations(heads, 2)), default=0)) > 1:
-            sentences.append(f"{group[0].name} has heads {gap:,.0f} m apart. A survey's is used, or else the last.")
+            sentences.append(
+                f"{group[0].name} has heads {gap:,.0f} m apart. A survey's is used, or else the first new one."
+            )
         if datums and np.ptp(datums) > 0.05:
             span = f"{min(datums):g} to {max(datums):g} m"
-            sentences.append(f"{group[0].name} has datums from {span}. A survey's is used, or else the last.")
+            sentences.append(f"{group[0].name} has datums from {span}. A survey's is used, or else the first new one.")
     return sentences

@@ -18,7 +18,7 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".ppt", ".pptx", ".md", ".html", ".py", "
 
 
 class Answers(NamedTuple):
-    """What a file may leave open: its decimal mark, ``cells`` as NX, NY, NZ, the ``unit`` of a grid's lengths, the
+    """What a file may leave open: its decimal mark, ``cells`` as NX, NY, NZ, the ``unit`` of its lengths, the
     ``grid`` that its properties belong to, and whether bare numbers are a table rather than an image."""
 
     decimal: str = ""

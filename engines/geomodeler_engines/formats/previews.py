@@ -22,7 +22,7 @@ ROLES_BY_KIND = {
 }
 MOST_PREVIEWS = 400
 _SAMPLE = 8
-_LENGTHS = ("md", "from", "to", "x", "y", "z", "elevation", "tvd", "dx", "dy", "datum")
+LENGTHS = ("md", "from", "to", "x", "y", "z", "elevation", "tvd", "dx", "dy", "datum")
 
 
 class Preview(NamedTuple):
@@ -60,7 +60,7 @@ def _assumed_unit(sheet: Sheet, column: Column, use: str) -> str:
         return ""
     if use in FAMILIES:
         return unit_of(use, "", column.values) or ""
-    if use in _LENGTHS:
+    if use in LENGTHS:
         return length_unit(sheet, column) or ("" if sheet.needs_depth_unit and use == "md" else "m")
     return "deg" if use in ("inclination", "azimuth") else ""
 

@@ -19,7 +19,7 @@ from .tracks import Curve
 
 LINE_HEIGHT = 14
 MOST_LINES = 10
-_SCALE_LETTERS = 11
+_SCALE_LETTERS = 10
 
 
 class Line(NamedTuple):

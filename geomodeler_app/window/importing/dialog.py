@@ -71,10 +71,12 @@ class ImportDialog(QDialog):
         self.files.setHeaderLabels(["File", "Holds", "Status"])
         self.files.setRootIsDecorated(False)
         self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        for place, width in enumerate((205, 78, 70)):
+        for place, width in enumerate((200, 74, 85)):
             self.files.setColumnWidth(place, width)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.similar_button.setToolTip(tip("Repeat these corrections on every file with the same columns."))
+        self.similar_button.setToolTip(
+            tip("Repeat these corrections on files with the same columns, and the unit on all that lack one.")
+        )
         self._pages, splitter = QStackedWidget(), QSplitter(childrenCollapsible=False, handleWidth=10)
         self._pages.addWidget(self.invitation)
         self._pages.addWidget(self.editor)
@@ -126,9 +128,7 @@ class ImportDialog(QDialog):
         self.rows += added
         self.files.addTopLevelItems([each.line for each in added])
         if added:
-            self.files.setCurrentItem(
-                min(added, key=lambda each: (not each.draft.needs_cells, not each.draft.items)).line
-            )
+            self.files.setCurrentItem(min(added, key=lambda each: (not _asks(each.draft), not each.draft.items)).line)
 
     @property
     def current(self) -> _Row | None:
@@ -164,6 +164,11 @@ class ImportDialog(QDialog):
             if each is not model and (each.draft.headings, each.draft.needs_cells) == likeness
         ]
 
+    def _awaiting_unit(self) -> list[_Row]:
+        """The files that could take the length unit chosen for the current one."""
+        chosen = self.current is not None and self.current.wanted.answers.unit
+        return [each for each in self.rows if chosen and each.draft.needs_unit and each is not self.current]
+
     def apply_to_similar(self) -> None:
         """Each file keeps its own name, head and datum."""
         assert self.current
@@ -171,6 +176,9 @@ class ImportDialog(QDialog):
             own = each.wanted
             each.wanted = replace(self.current.wanted, name=own.name, head=own.head, datum=own.datum)
             each.grid, each.stale = self.current.grid, True
+        for each in self._awaiting_unit():
+            answers = each.wanted.answers._replace(unit=self.current.wanted.answers.unit)
+            each.wanted, each.stale = replace(each.wanted, answers=answers), True
         self._rebuild()
         self._update_status()
 
@@ -203,10 +211,12 @@ class ImportDialog(QDialog):
         failures = [job.message for job in self._reading[-1:] if job.status == "failed"]
         waiting = ["Applying the corrections…"] if any(each.stale for each in self.rows) else []
         obstacle = next(iter([*busy, *filter(None, [self.editor.mistake()]), *waiting]), "")
-        counts = f"{ready} to import, {len(self.rows) - ready} skipped." if self.rows else "Add files to import."
+        asking = sum(_asks(each.draft) for each in self.rows)
+        reason = f", {asking} of them for want of an answer" if asking else ""
+        counts = f"{ready} to import, {len(self.rows) - ready} skipped{reason}." if self.rows else "Add files."
         self.status.setText(obstacle or " ".join([*failures, counts]))
         self.import_button.setEnabled(bool(ready) and not obstacle)
-        self.similar_button.setVisible(bool(self._similar()))
+        self.similar_button.setVisible(bool(self._similar() or self._awaiting_unit()))
 
     def accept(self) -> None:
         if not self.import_button.isEnabled():
@@ -231,9 +241,16 @@ class ImportDialog(QDialog):
         self._select()
 
 
+def _asks(draft: Draft) -> bool:
+    """Whether the file only waits for an answer that its editor asks for."""
+    return draft.needs_unit or (draft.needs_cells and bool(draft.problem))
+
+
 def _describe(listed: _Row) -> None:
     draft, scheme = listed.draft, colours()
-    if draft.problem or not draft.items:
+    if _asks(draft):
+        status, symbol = "Question", icon("help-circle", scheme.error)
+    elif not draft.items:
         status, symbol = "Skipped", icon("close-circle", scheme.error)
     else:
         status, symbol = (

@@ -33,7 +33,9 @@ class Reading(Settings):
     cells: tuple[CellCount, CellCount, CellCount] | None = setting(
         None, "Cells along I, J and K, which the file does not state.", parts="NX NY NZ"
     )
-    unit: Literal["metres", "feet"] | None = setting(None, "The unit of a grid that states none.", title="Length unit")
+    unit: Literal["metres", "feet"] | None = setting(
+        None, "For depths and coordinates that state none.", title="Length unit"
+    )
     grid: str | None = setting(None, "The grid that the file's properties belong to.", title="On grid")
 
 
@@ -153,7 +155,7 @@ def _unused_fields(draft: Draft) -> frozenset[str]:
         "decimal": "decimal mark" in draft.problem
         or (draft.sheet is not None and draft.path.suffix.lower() not in (".las", ".dlis")),
         "cells": draft.needs_cells,
-        "unit": has_grid,
+        "unit": has_grid or draft.needs_unit,
         "grid": draft.needs_cells,
     }
     return frozenset(name for name, shown in used.items() if not shown)

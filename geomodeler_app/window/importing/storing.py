@@ -37,9 +37,9 @@ def store_drafts(project: Project, drafts: Sequence[Draft], context: Context) ->
 
 
 def _updated(old: Well, new: Well, context: Context) -> Well:
-    """The new logs take their names, and earlier ones of those names stay beside them."""
+    """The new position and logs come first; earlier logs of the same names stay beside them."""
     (merged,), (new_first,) = merge_wells([old, new]), merge_wells([new, old])
     names = {log.name for log in (*old.logs, *new.logs)}
     if renamed := [log.name for log in new_first.logs if log.name not in names]:
         context.warn(f"{old.name} had logs of the same names. The earlier ones are kept as {', '.join(renamed)}.")
-    return replace(merged, logs=new_first.logs if renamed else merged.logs)
+    return replace(new_first, name=old.name, logs=new_first.logs if renamed else merged.logs)

@@ -80,10 +80,11 @@ def test_folder_becomes_one_well_and_the_skipped_files_are_explained(drive, dial
 
 
 def test_blank_depth_unit_is_asked_for_once_for_similar_files(drive, dialog, drop, state):
-    drop({"a.las": LAS.format("A", ""), "b.las": LAS.format("B", "")})
+    drop({"a.las": LAS.format("A", ""), "b.csv": "Depth,RHOB\n1000,2.5\n"})
     assert "DEPT has no unit" in dialog.editor.problem.text()
     assert not dialog.import_button.isEnabled()
-    pick(drive, dialog, "DEPT", UNIT, "ft")
+    drive.choose(dialog.editor.form["unit"], "Feet")
+    drive.settle()
     drive.click(dialog.similar_button)
     drive.settle()
     assert [well.logs[0].measured_depth[0] for well in imported(drive, dialog, state).values()] == [304.8, 304.8]
@@ -94,6 +95,7 @@ def test_columns_nulls_and_position_can_be_corrected(drive, dialog, drop, state)
     drive.choose(dialog.editor.form["kind"], "Logs")
     drive.settle()
     pick(drive, dialog, "Teufe", USE, "Measured depth")
+    pick(drive, dialog, "Teufe", UNIT, "m")
     pick(drive, dialog, "Dichte", USE, "Log: RHOB")
     drive.type(dialog.editor.form["name"], "B 7")
     drive.type(dialog.editor.form["nulls"], "-1")
@@ -118,7 +120,7 @@ def test_later_files_join_the_well_and_never_overwrite_its_logs(drive, dialog, d
 
 def test_grid_file_without_its_size_asks_for_the_cells(drive, dialog, drop, state):
     drop({"image.gslib": "A bare title\n1\nfacies\n" + "0\n1\n1\n" * 8})
-    assert statuses(dialog) == {"image.gslib": "Skipped"}
+    assert statuses(dialog) == {"image.gslib": "Question"}
     drive.type(dialog.editor.form["cells"], 4, 3, 2)
     drive.settle()
     pick(drive, dialog, "image", USE, "Values")

@@ -1,5 +1,6 @@
 import csv
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from types import SimpleNamespace
 
 import lasio
 import numpy as np
@@ -171,3 +172,17 @@ def test_truncated_dlis_gives_a_readable_error(data, tmp_path):
     (tmp_path / "cut.dlis").write_bytes((data / "logs/formats/uk_206_05a-3.dlis").read_bytes()[:300_001])
     with pytest.raises(InputError, match="cut short"):
         read_wells(tmp_path / "cut.dlis", Context())
+
+
+def test_dlis_array_channel_becomes_an_array_log(tmp_path, monkeypatch):
+    records = np.zeros(2, [("FRAMENO", "i4"), ("TDEP", "f4"), ("T2_DIST", "f4", 3), ("WAVE", "i2", 512)])
+    records["TDEP"], records["T2_DIST"] = [120_000, 120_060], [[1, 2, 3], [4, -999.25, 6]]
+    described = (("TDEP", "0.1 in"), ("T2_DIST", "m3/m3"), ("WAVE", ""))
+    channels = [SimpleNamespace(name=name, units=unit, long_name="") for name, unit in described]
+    frame = SimpleNamespace(name="60B", index_type="BOREHOLE-DEPTH", channels=channels, curves=lambda strict: records)
+    file = SimpleNamespace(frames=[frame], origins=[], parameters=[])
+    monkeypatch.setattr("dlisio.dlis.load", lambda path: nullcontext([file]))
+    (tmp_path / "a.dlis").touch()
+    ((log,),) = (well.logs for well in read_wells(tmp_path / "a.dlis", Context()))
+    assert (log.name, log.measured_depth[0]) == ("T2_DIST", pytest.approx(304.8))
+    np.testing.assert_array_equal(log.values, [[1, 2, 3], [4, np.nan, 6]])

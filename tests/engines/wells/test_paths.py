@@ -192,3 +192,8 @@ def test_bare_positions_are_a_surface_if_they_cover_an_area_and_else_a_well(save
     (well,) = read_items(saved("X,Y,Z\n0,0,0\n0,0,1000\n300,400,1000\n"), Context()).values()
     assert surface.variable("Depth").values.tolist() == [1000, 1010, 1020, 1030]
     assert well.path.measured_depth.tolist() == [0, 1000, 1500]
+
+
+def test_unlabelled_offsets_share_the_unit_of_the_depths(saved):
+    (well,) = read_wells(saved("MD [ft],Inc,Azi,TVD,North,East\n0,0,0,0,0,0\n1000,90,0,636.62,636.62,0\n"), Context())
+    assert well.local_path.xyz[-1] == pytest.approx([0, 194.042, 194.042], abs=1e-3)

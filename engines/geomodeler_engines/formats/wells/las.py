@@ -148,6 +148,9 @@ def _sheet(data: Section, sections: list[Section], header: dict[str, Entry], nam
     index_unit = header["STRT"].unit if "STRT" in header else ""
     columns = [replace(column, unit=unit) for column, unit in zip(columns, spellings, strict=True)]
     east, north = _length(header, _EAST, "m"), _length(header, _NORTH, "m")
+    bare = [header[name] for name in _EAST if name in header and not header[name].unit]
+    if east and bare and units.recognise(index_unit, like="m") == "ft" and "_data" not in data.title:
+        cautions.append(f"{source}: {bare[0].mnemonic} has no unit, so the well head is taken as m.")
     null = _number(header.get("NULL"))
     return Sheet(
         name,
