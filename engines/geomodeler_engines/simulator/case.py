@@ -89,7 +89,7 @@ def placeholder_rock(facies: FaciesTable) -> tuple[dict[int, float], dict[int, f
 
 def build_case(name: str, number: int, inputs: CaseInputs, settings: CaseSettings, context: Context) -> Case:
     """Realization ``number`` of each ensemble; a lone property serves every case."""
-    found = {key: each[0] if len(each) == 1 else each.realization(number) for key, each in ensembles(inputs).items()}
+    found = {key: each.matching(number) for key, each in ensembles(inputs).items()}
     grid = _geometry(found, inputs.grid, settings)
     require_memory(grid.shape, _BYTES_PER_CELL, "A simulator case")
     found |= _from_facies(found, settings, context)

@@ -35,7 +35,7 @@ class Blocks(NamedTuple):
 
 
 def coarsen(case: Case, factors: tuple[int, int, int], context: Context) -> Case:
-    """Merge ``factors`` cells along (I, J, K). No block spans two zones, and the last along each axis may be smaller."""
+    """Merge ``factors`` cells along (I, J, K). No block spans two zones; the last on each axis may be smaller."""
     if factors == (1, 1, 1):
         return case
     blocks, bulk = _blocks(case.grid, factors), case.grid.volumes() * case.grid.active_mask

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
@@ -33,16 +34,18 @@ def write_gslib(grid: Grid, properties: Sequence[Property], path: Path, context:
 
 
 def write_vtk(grid: Grid, properties: Sequence[Property], path: Path) -> None:
-    """Image data for a box, or one hexahedron for each active cell. A legacy file cannot rotate an image."""
+    """An image for a box, or one hexahedron for each active cell. A legacy file cannot rotate an image."""
     from vtkmodules.util.numpy_support import numpy_to_vtk
     from vtkmodules.vtkIOLegacy import vtkDataSetWriter
     from vtkmodules.vtkIOXML import vtkXMLDataSetWriter
 
     suffix = path.suffix.lower()
-    as_image = suffix == ".vti" or (suffix == ".vtk" and isinstance(grid, BoxGrid) and not grid.rotation)
-    data = _image(grid) if as_image else _hexahedra(grid)
+    if suffix == ".vtk" and isinstance(grid, BoxGrid) and not grid.rotation:
+        return _write_structured_points(grid, properties, path)
+    data = _image(grid) if suffix == ".vti" else _hexahedra(grid)
     for each in properties:
-        array = numpy_to_vtk(_from_below(each) if as_image else each.values[grid.active_mask], deep=True)
+        values = _from_below(each) if suffix == ".vti" else as_numbers(each)[grid.active_mask]
+        array = numpy_to_vtk(values, deep=True)
         array.SetName(_one_line(each))
         data.GetCellData().AddArray(array)
     if suffix == ".vtk":
@@ -56,6 +59,18 @@ def write_vtk(grid: Grid, properties: Sequence[Property], path: Path) -> None:
     writer.SetInputData(data)
     if not writer.Write():
         raise InputError("The VTK file could not be written. Check that the disk has room.")
+
+
+def _write_structured_points(grid: BoxGrid, properties: Sequence[Property], path: Path) -> None:
+    """VTK's own writer keeps six digits of the origin, which moves a grid at UTM coordinates by metres."""
+    triples = {"DIMENSIONS": np.add(grid.shape[::-1], 1), "SPACING": grid.cell_size, "ORIGIN": _bottom_corner(grid)}
+    geometry = "".join(f"{name} {x:.15g} {y:.15g} {z:.15g}\n" for name, (x, y, z) in triples.items())
+    with path.open("wb") as stream:
+        stream.write(f"# vtk DataFile Version 3.0\nGeomodeler\nBINARY\nDATASET STRUCTURED_POINTS\n{geometry}".encode())
+        stream.write(f"CELL_DATA {grid.size}\nFIELD properties {len(properties)}\n".encode())
+        for each in properties:
+            stream.write(f"{quote(_one_line(each))} 1 {grid.size} float\n".encode())
+            stream.write(_from_below(each).astype(">f4").tobytes() + b"\n")
 
 
 def _one_line(source: Property) -> str:

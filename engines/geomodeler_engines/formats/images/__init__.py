@@ -13,13 +13,12 @@ from ...core import Array, Context, Ensemble, InputError, Item, Property, facies
 from ..grid_values import facies_codes, make_property, mark_missing
 from ..number_text import Text
 from ..text import MAX_TEXT_BYTES, decode, read_text
-from . import arrays, gslib, pictures, surfaces
+from . import arrays, gslib, pictures, surfaces, vtk
 from .raster import Raster
 
 _PICTURES = (".png", ".bmp", ".jpg", ".jpeg", ".gif")
 _TIFFS = (".tif", ".tiff")
-_VTK = (".vtk", ".vti")
-_ALWAYS_IMAGES = (*_PICTURES, *_TIFFS, *_VTK, ".npy", ".gri")
+_ALWAYS_IMAGES = (*_PICTURES, *_TIFFS, ".vtk", ".vti", ".npy", ".gri")
 _HEAD_BYTES = 1 << 16
 Cells = tuple[int, int, int]
 
@@ -76,8 +75,10 @@ def _read_raster(path: Path, context: Context, cells: Cells | None) -> Raster:
         mark = stream.read(len(surfaces.IRAP_BINARY_MARK))
     if suffix == ".npy":
         return arrays.read_npy(path)
-    if suffix in _VTK:
-        return arrays.read_vtk(path)
+    if suffix == ".vtk":
+        return vtk.read_legacy(path, context)
+    if suffix == ".vti":
+        return vtk.read_image_data(path)
     if suffix in _PICTURES:
         return pictures.read_picture(path, context)
     if suffix in _TIFFS:

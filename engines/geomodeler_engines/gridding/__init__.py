@@ -1,0 +1,1 @@
+"""New grids: a box, or layers between surfaces."""
