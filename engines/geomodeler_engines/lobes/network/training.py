@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...core import Context
 from ..raster import rasterise_quality
 from ..rules import Rules, Volume
 from ..stacking import stack_lobes
@@ -22,19 +23,19 @@ FULL_PACE_STEPS = 1000
 AVERAGING = 15
 
 
-def rule_based_models(rules: Rules, count: int, rng: np.random.Generator) -> Volume:
+def rule_based_models(rules: Rules, count: int, rng: np.random.Generator, context: Context) -> Volume:
     """``(count, 20, 28, 28)`` quality in the window of these rules, with the flow along x."""
     rules = rules._replace(heading=0.0)
     basin = window_basin(rules)
-    stacks = (stack_lobes(rules, basin, rng) for _ in range(count))
+    stacks = (stack_lobes(rules, basin, rng, context.check) for _ in range(count))
     return np.stack([rasterise_quality(rules, basin, events, WINDOW_SHAPE) for events in stacks])
 
 
 class Training:
-    """Both networks and their optimisers. Step n draws from (seed, n) alone, so a resumed training goes the same way."""
+    """Both networks and their optimisers. Step n draws from (seed, n) alone, so resuming changes nothing."""
 
-    def __init__(self, rules: Rules, seed: int, device: torch.device) -> None:
-        self.rules, self.seed, self.steps, self._device = rules, seed, 0, device
+    def __init__(self, rules: Rules, seed: int, device: torch.device, context: Context) -> None:
+        self.rules, self.seed, self.steps, self._device, self._context = rules, seed, 0, device, context
         random = torch.Generator().manual_seed(seed)
         self.generator, self.discriminator = Generator(), Discriminator()
         for network in (self.generator, self.discriminator):
@@ -77,8 +78,8 @@ class Training:
 
     def _examples(self, count: int, rng: np.random.Generator) -> Tensor:
         # The rules are symmetric about the flow, so a mirror image is as good as a new model and costs nothing.
-        models = torch.from_numpy(rule_based_models(learnable(self.rules), count // 2, rng)).to(self._device)
-        return torch.cat([models, models.flip(2)])
+        models = torch.from_numpy(rule_based_models(learnable(self.rules), count // 2, rng, self._context))
+        return torch.cat([models, models.flip(2)]).to(self._device)
 
 
 def _fastest_precision(device: torch.device) -> torch.dtype:
