@@ -20,7 +20,6 @@ from ..core import (
     Property,
     Settings,
     Zone,
-    format_shape,
     require_memory,
     setting,
     source,
@@ -40,7 +39,7 @@ class GridInputs:
     surfaces: tuple[Property, ...] = source(
         "Top, base and the horizons between them, in any order. Without any, the grid is a box.", (), role="continuous"
     )
-    points: tuple[HardData, ...] = source("Surfaces given as points.", (), title="Point surfaces", advanced=True)
+    points: tuple[HardData, ...] = source("Surfaces given as points.", (), title="Point surfaces")
 
 
 class GriddingSettings(Settings):
@@ -73,10 +72,10 @@ class Gridding(Engine[GridInputs, GriddingSettings, Grid]):
     outputs = (Output("grid", "Grid", option="out"),)
 
     def hints(self, inputs: GridInputs, settings: GriddingSettings) -> Hints:
-        horizons = _horizons(inputs, settings)
+        horizons = horizons_of(inputs, settings)
         plan = _plan(horizons, settings)
         unused = {"top"} if horizons else {"layering", "depth_unit", "map_unit", "elevation"}
-        count = len(horizons) - 1 if len(horizons) > 1 else len(settings.thicknesses)
+        count = _zone_count(horizons, settings)
         heights = [each.name for each in horizons if each.mean_depth < 0]
         return Hints(
             automatic={"cells": plan.shape[:0:-1], "origin": plan.origin[:2], "zone_names": _numbered(count)},
@@ -87,10 +86,9 @@ class Gridding(Engine[GridInputs, GriddingSettings, Grid]):
     def prepare(
         self, inputs: GridInputs, settings: GriddingSettings, rng: np.random.Generator, context: Context
     ) -> Grid:
-        horizons = _horizons(inputs, settings)
-        zones = _zones(len(horizons) - 1 if len(horizons) > 1 else len(settings.thicknesses), settings)
-        plan = _plan(horizons, settings)
-        plan = replace(plan, shape=(zones[-1].stop, *plan.shape[1:]), zones=zones)
+        horizons = horizons_of(inputs, settings)
+        plan = layout_of(horizons, settings)
+        zones = plan.zones
         steps = [size / (zone.stop - zone.start) for size, zone in zip(settings.thicknesses, zones, strict=False)]
         if not horizons and np.allclose(steps, steps[0], rtol=1e-9):
             require_memory(plan.shape, 4)
@@ -103,7 +101,6 @@ class Gridding(Engine[GridInputs, GriddingSettings, Grid]):
         return layered_grid(plan, depths, zones, settings.layering, context)
 
     def realize(self, prepared: Grid, number: int, rng: np.random.Generator, context: Context) -> Items:
-        context.progress(1, f"{format_shape(prepared.shape)} cells")
         return {"grid": prepared}
 
 
@@ -122,7 +119,14 @@ def _require_names(names: list[str]) -> None:
         raise InputError("Each zone needs a name of its own.")
 
 
-def _horizons(inputs: GridInputs, settings: GriddingSettings) -> list[Horizon]:
+def layout_of(horizons: list[Horizon], settings: GriddingSettings) -> BoxGrid:
+    """The grid's cells on the map and its zones, with layers that have no depths yet."""
+    zones, plan = _zones(_zone_count(horizons, settings), settings), _plan(horizons, settings)
+    return replace(plan, shape=(zones[-1].stop, *plan.shape[1:]), zones=zones)
+
+
+def horizons_of(inputs: GridInputs, settings: GriddingSettings) -> list[Horizon]:
+    """The surfaces in metres, from the top down."""
     across, down = (units.convert(1.0, unit, "m") for unit in (settings.map_unit, settings.depth_unit))
     given = [*map(from_map, inputs.surfaces), *map(from_points, inputs.points)]
     scaled = (each.scaled(across, -down if settings.elevation else down) for each in given)
@@ -141,6 +145,10 @@ def _plan(horizons: list[Horizon], settings: GriddingSettings) -> BoxGrid:
         origin = settings.origin or tuple((low @ axes).tolist())
         cells = settings.cells or tuple(np.maximum((high - axes @ origin) / size + 1e-6, 1).astype(int).tolist())
     return BoxGrid((1, cells[1], cells[0]), (*size, 1.0), (*origin, settings.top), settings.rotation)
+
+
+def _zone_count(horizons: list[Horizon], settings: GriddingSettings) -> int:
+    return len(horizons) - 1 if len(horizons) > 1 else len(settings.thicknesses)
 
 
 def _numbered(count: int) -> tuple[str, ...]:

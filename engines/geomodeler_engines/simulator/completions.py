@@ -46,7 +46,9 @@ def complete_wells(case: Case, wells: Sequence[Well], injectors: Sequence[str], 
             found.append(Completion(name, well.name, well.name in injecting, connections))
         else:
             context.warn(f"{well.name} meets no active, permeable cell and is left out of {case.name}.")
-    return found + _made_up(case, flowing, found, context) if wells else _five_spot(case, flowing)
+    if wells and not found:
+        context.warn("No well meets the grid, so a five-spot takes their place. Check their coordinates and units.")
+    return found + _made_up(case, flowing, found, context) if found else _five_spot(case, flowing)
 
 
 def central_well(grid: Grid, wells: Sequence[Well]) -> list[str]:
@@ -129,8 +131,6 @@ def _five_spot(case: Case, flowing: Array) -> list[Completion]:
 def _made_up(case: Case, flowing: Array, found: list[Completion], context: Context) -> list[Completion]:
     """What a waterflood still needs: the missing kind of well, as far as can be from the others."""
     roles = {well.injector for well in found}
-    if not roles:
-        raise InputError("None of the wells meets an active cell. Check their coordinates, or export without wells.")
     if len(roles) == 2:
         return []
     columns, injector = np.argwhere(flowing.any(axis=0)), not roles.pop()

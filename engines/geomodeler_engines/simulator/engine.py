@@ -39,14 +39,12 @@ class Flow(Engine[CaseInputs, CaseSettings, tuple[CaseInputs, CaseSettings]]):
     outputs = (Output("waterflood", "Waterflood"), Output("rates", "Rates", option="out"))
 
     def hints(self, inputs: CaseInputs, settings: CaseSettings) -> Hints:
-        given = ensembles(inputs)
-        if not given:
-            return Hints(unused=frozenset({"facies_porosity", "facies_permeability", "injectors"}))
+        chosen, given = chosen_realizations(inputs, CaseSettings(), Context()), ensembles(inputs)
         grid = inputs.grid or next(iter(given.values()))[0].grid
         facies = given["FACIES"][0].facies if "FACIES" in given else ()
         porosity, permeability = placeholder_rock(facies)
         automatic: dict[str, object] = {"facies_porosity": porosity, "facies_permeability": permeability}
-        automatic["realizations"] = tuple(n for _, n in chosen_realizations(inputs, CaseSettings(), Context()))
+        automatic["realizations"] = tuple(number for _, number in chosen)
         automatic["injectors"] = tuple(central_well(grid, inputs.wells)) if len(inputs.wells) <= 30 else ()
         unused = {
             "facies_porosity": not facies or "PORO" in given,

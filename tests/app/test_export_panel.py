@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from geomodeler_app.panels.export import ExportPanel
+from geomodeler_engines.core import BoxGrid, Context, Ensemble, Property, Well, facies_table
+from geomodeler_engines.formats.grids import read_grid
+from geomodeler_engines.project import Ref
+from geomodeler_engines.runner import perform
+from geomodeler_engines.simulator.flow import find_flow
+from tests.engines.grids.samples import faulted, rock, turned_box
+
+
+def facies_on(grid, count=1):
+    codes = np.random.default_rng(0).integers(0, 2, (count, *grid.shape))
+    return Ensemble.of([Property("Facies", grid, each, facies=facies_table([0, 1])) for each in codes])
+
+
+def export(drive, panel, folder):
+    folder.mkdir()
+    drive.settle()
+    drive.answer_file_dialog(folder)
+    drive.click(panel.export_button)
+    drive.settle()
+
+
+def test_facies_get_typed_rock_and_a_place_on_the_map(drive, state, tmp_path):
+    panel = drive.open(ExportPanel(state))
+    assert not panel.export_button.isEnabled()
+    assert "nothing to export" in panel.reason.text()
+    facies = facies_on(BoxGrid((2, 3, 4)), 2)
+    drive.add("Channels", facies)
+    assert "1 m cubes" in panel.cautions.text()
+    drive.type(panel.form["facies_porosity"], 0.125, 25)
+    assert not panel.export_button.isEnabled()
+    drive.type(panel.form["facies_porosity"], 0.125, 0.25)
+    drive.type(panel.form["cell_size"], 50, 40, 2)
+    drive.type(panel.form["origin"], 615850, 5846925, 2000)
+    drive.type(panel.form["realizations"], 2)
+    drive.click(panel.formats["roff"])
+    export(drive, panel, tmp_path / "out")
+    porosity = read_grid(tmp_path / "out/CASE.DATA", Context())["PORO"]
+    np.testing.assert_array_equal(porosity.values, 0.125 * (1 + facies[1].values))
+    np.testing.assert_allclose(porosity.grid.centres(0, 0, 0), (615875, 5846945, 2001))
+    assert (tmp_path / "out/MODEL.roff").exists()
+    assert "Exported Realization 2" in panel.outcome.text()
+
+
+def test_an_imported_grid_brings_its_own_properties_and_wrong_ones_are_named(drive, state, tmp_path):
+    grid = faulted()
+    for name, item in {"Field": grid, "PORO": Property("PORO", grid, np.full(grid.shape, 21.0))}.items():
+        drive.add(name, item)
+    drive.add("PERMX", rock(grid)["permeability"][0])
+    panel = drive.open(ExportPanel(state))
+    assert panel.form["cell_size"].isHidden()
+    assert "percent" in panel.cautions.text()
+    export(drive, panel, tmp_path / "out")
+    assert "percent" in panel.failure.text()
+    assert not list((tmp_path / "out").iterdir())
+
+
+@pytest.mark.skipif(not find_flow(), reason="OPM Flow is not installed")
+def test_ranked_cases_are_found_exported_and_run_with_the_projects_wells(drive, state, tmp_path):
+    grid, project = turned_box((2, 4, 5)), state.project
+    inputs = {"facies": Ref(project.add("Channels", facies_on(grid, 9)).id)}
+    filled = perform(project, project.start_run("petrophysics", inputs, {}).id, Context())
+    perform(
+        project,
+        project.start_run("ranking", {"porosity": Ref(project.results(filled.id)["porosity"].id)}, {}).id,
+        Context(),
+    )
+    for name, column in {"<b>A'1</b>": (0, 0), "=1+1": (3, 4)}.items():
+        project.add(name, Well(name, head=tuple(grid.centres(0, *column)[:2])))
+    panel = drive.open(ExportPanel(state))
+    drive.tick(panel.form["injectors"], "=1+1")
+    export(drive, panel, tmp_path / "out")
+    wells = [file.read_text() for file in (tmp_path / "out").glob("*/WELLS.INC")]
+    assert len(wells) == 3
+    assert "-- X1_1 is =1+1\n" in wells[0]
+    assert " 'X1_1' 'G1' 5 4 2003 'WATER' /" in wells[0]
+    card = project.load(drive.run(panel)["waterflood"].id)
+    assert [len(chart.series) for chart in card.charts] == [3] * 4
+    ours, theirs = (card.tables[0][name].values for name in ("Pore volume", "Pore volume in Flow"))
+    np.testing.assert_allclose(theirs, ours, rtol=1e-4)
+    assert ours[0] < ours[1] < ours[2]
+
+
+def test_without_flow_the_button_says_how_to_get_it_and_export_still_works(drive, state, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    drive.add("Channels", facies_on(turned_box()))
+    panel = drive.open(ExportPanel(state))
+    assert (panel.run_button.isEnabled(), panel.export_button.isEnabled()) == (False, True)
+    assert "libopm-simulators-bin" in panel.reason.text()

@@ -1,0 +1,55 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+from geomodeler_app.panels.grid import GridDialog, ZonesDialog
+from geomodeler_engines.core import BoxGrid, Property, Zone
+from tests.engines.grids.samples import faulted
+
+
+def test_a_rotated_box_with_two_zones_is_made_by_clicks(drive, state):
+    dialog = drive.open(GridDialog(state), 900, 600)
+    form = dialog.panel.form
+    for name, values in {
+        "cells": (6, 4),
+        "origin": (615850, 5846925),
+        "rotation": (30,),
+        "thicknesses": ("10; 20",),
+    }.items():
+        drive.type(form[name], *values)
+    drive.type(form["layers"], "2; 4")
+    drive.type(form["zone_names"], "<b>Upper</b>, Lower")
+    grid = state.project.load(drive.run(dialog.panel)["grid"].id)
+    assert grid.same_as(BoxGrid((6, 4, 6), (50, 50, 5), (615850, 5846925, 2000), 30))
+    assert grid.zones == (Zone("<b>Upper</b>", 0, 2), Zone("Lower", 2, 6))
+    assert not dialog.isVisible()
+
+
+def test_a_grid_between_surfaces_covers_them(drive, state):
+    plan = BoxGrid((1, 5, 9), (100.0, 100.0, 1.0), (599950.0, 5799950.0, 0.0))
+    for name, depth in {"Top": 2000.0, "Base": 2030.0}.items():
+        drive.add(name, Property(name, plan, np.full(plan.shape, depth), "m"))
+    dialog = drive.open(GridDialog(state), 900, 600)
+    drive.tick(dialog.panel.form["surfaces"], "Top", "Base")
+    grid = state.project.load(drive.run(dialog.panel)["grid"].id)
+    np.testing.assert_allclose(grid.bounds(), [(600_000, 5_800_000, 2000), (600_800, 5_800_400, 2030)])
+
+
+def test_an_imported_grid_is_split_into_zones_and_overlaps_are_refused(drive, state, qtbot):
+    entry = drive.add("Field", faulted())
+    dialog = drive.open(ZonesDialog(state, entry), 460, 320)
+    drive.click(dialog, "Split last zone")
+
+    def enter(line, place, text):
+        dialog.table.setCurrentIndex(index := dialog.table.model().index(line, place))
+        dialog.table.edit(index)
+        drive.type(editor := dialog.table.indexWidget(index), text)
+        qtbot.keyClick(editor, Qt.Key.Key_Return)
+        drive.settle()
+
+    enter(0, 2, 3)
+    assert "share layer 3" in dialog.error.text()
+    assert not dialog.save_button.isEnabled()
+    enter(1, 1, 4)
+    drive.click(dialog.save_button)
+    drive.settle()
+    assert state.project.load(entry.id).zones == (Zone("Zone 1", 0, 3), Zone("Zone 2", 3, 4))
