@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from geomodeler_engines.core import Context, InputError, merge_wells
+from geomodeler_engines.core import BoxGrid, Context, HardData, InputError, merge_wells
 from geomodeler_engines.formats.models import read_model, write_model
 from geomodeler_engines.runner import compute
 from tests.engines.logs.synthetic import BINS, rms, synthetic_well, values_of, velocities_of, with_log, without
@@ -43,6 +43,14 @@ def test_prediction_never_replaces_the_measured_log(clean):
     [merged] = merge_wells([TRUTH, clean["Blind predicted velocities"]])
     assert merged.log("DT") is TRUTH.log("DT")
     assert merged.log("DT_PRED").predicted
+
+
+def test_predicted_log_can_be_blocked_as_hard_data(clean):
+    well = replace(clean["Blind predicted velocities"], head=(5.0, 5.0))
+    grid = BoxGrid((1, 1, 1), (10.0, 10.0, 100.0), (0.0, 0.0, 1995.0))
+    results = compute("blocking", {"grid": grid, "wells": well}, {"logs": ["VP_PRED"]})
+    [hard] = (item for item in results.values() if isinstance(item, HardData))
+    assert hard.variable().values == pytest.approx(velocities_of(TRUTH)[:, 0].mean(), rel=0.02)
 
 
 def test_spikes_gaps_and_a_shifted_tool_barely_matter(clean):
@@ -101,7 +109,7 @@ def test_any_well_with_sonic_teaches_the_others_and_shows_its_own_held_out_value
 def test_without_a_shear_log_vs_is_labelled_uncalibrated():
     results, warnings = run(train=without(OFFSET, "DTS"), method="calibrated")
     assert "Vs is uncalibrated" in warnings
-    assert results["Blind predicted velocities"].log("VS").band is None
+    assert results["Blind predicted velocities"].log("VS").name == "VS_UNCAL_PRED"
 
 
 def test_setting_that_the_method_does_not_read_is_reported():

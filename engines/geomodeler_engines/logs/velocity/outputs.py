@@ -8,16 +8,16 @@ from ...core import Column, Log, Well, facies_table
 from .lithologies import Lithologies
 from .settings import FROM_SONIC, TITLES
 from .sonic import Sonic
-from .well_rock import SLOWNESS
+from .well_rock import SLOWNESS, sonic_logs
 
 
 def predicted_well(sonic: Sonic, method: str, table: Lithologies) -> Well:
-    """Velocities and slownesses. An uncalibrated result says so in each log's name and description."""
-    suffix, origin = (
-        ("PRED", TITLES[method]) if method in FROM_SONIC else ("UNCAL_PRED", f"Uncalibrated: {TITLES[method]}")
-    )
+    """Velocities and slownesses after the well's own sonic logs. A log with no band is named and described as
+    uncalibrated.
+    """
     velocities, slownesses = [], []
     for kind, twin, values, band in zip(("VP", "VS"), ("DT", "DTS"), sonic.velocities.T, sonic.bands, strict=True):
+        suffix, origin = ("UNCAL_PRED", f"Uncalibrated: {TITLES[method]}") if band is None else ("PRED", TITLES[method])
         log = Log(f"{kind}_{suffix}", sonic.depth, values, "m/s", kind, predicted=True, description=origin)
         log = replace(log, band=band, flagged=sonic.flagged)
         slow_band = None if band is None else SLOWNESS / band[::-1]
@@ -25,13 +25,16 @@ def predicted_well(sonic: Sonic, method: str, table: Lithologies) -> Well:
         slownesses.append(
             replace(log, name=f"{twin}_{suffix}", values=SLOWNESS / values, unit="us/ft", kind=twin, band=slow_band)
         )
-    return replace(sonic.well, logs=(*velocities, *slownesses, *_lithology_logs(sonic, table)))
+    own = filter(None, sonic_logs(sonic.well))
+    return replace(sonic.well, logs=(*own, *velocities, *slownesses, *_lithology_logs(sonic, table)))
 
 
 def _lithology_logs(sonic: Sonic, table: Lithologies) -> list[Log]:
     if (chances := sonic.probabilities) is None:
         return []
-    rocks = facies_table(range(1, len(table.names) + 1), dict(enumerate(table.names, 1)))
+    # Coded by row number from 1, in the colours that the stacked probabilities take.
+    by_place = facies_table(range(len(table.names)), dict(enumerate(table.names)))
+    rocks = tuple(replace(each, code=each.code + 1) for each in by_place)
     likeliest = np.where(np.isnan(chances[0]), np.nan, chances.argmax(axis=0) + 1)
     return [
         Log(
