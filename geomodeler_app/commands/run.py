@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from geomodeler_engines.catalog import ENGINES, find_engine
-from geomodeler_engines.core import AnyEngine, Context, InputError, Source, Well
+from geomodeler_engines.core import AnyEngine, Context, InputError, Output, Source, Well
 from geomodeler_engines.formats import files
 from geomodeler_engines.project import Project, Ref
 from geomodeler_engines.project.folder import is_project
@@ -46,17 +46,18 @@ class Engines(click.Group):
         options = [
             *map(source_option, engine.sources()),
             *map(setting_option, engine.settings_type.declared()),
-            *(
-                click.Option([flag(output.option), f"to_{output.name}"], type=_FILE, help=f"{output.title}, as a file.")
-                for output in engine.outputs
-                if output.option
-            ),
+            *(_output_option(output) for output in engine.outputs if output.option),
         ]
         summary = (inspect.getdoc(type(engine)) or engine.title).partition("\n\n")[0]
         return ListCommand(cmd_name, callback=partial(_run, cmd_name), params=[*options, *_COMMON], help=summary)
 
 
 run = Engines("run", help="Run an engine without the window.", subcommand_metavar="ENGINE [OPTIONS]")
+
+
+def _output_option(output: Output) -> click.Option:
+    help = f"{output.title or output.name.capitalize()}, as a file."
+    return click.Option([flag(output.option), f"to_{output.name}"], type=_FILE, help=help)
 
 
 def _run(name: str, **values: Any) -> None:

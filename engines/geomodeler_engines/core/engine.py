@@ -54,7 +54,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Output:
-    """A result. ``option`` is the command-line option that writes it to a file, such as ``out``."""
+    """A result; without a ``title`` it goes by its own name. ``option`` writes it to a file on the command line."""
 
     name: str
     title: str

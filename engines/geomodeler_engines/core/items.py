@@ -6,6 +6,7 @@ from .arrays import format_shape
 from .chart import Card
 from .grid import Grid
 from .hard_data import HardData
+from .names import counted
 from .property import Ensemble, Property
 from .table import Model, Table
 from .well import Well
@@ -50,13 +51,13 @@ def describe(item: Item) -> str:
         case Ensemble():
             return describe(item[0])
         case Well():
-            place = "deviated" if item.trajectory else "vertical" if item.head else "no position"
-            return f"{len(item.logs)} logs, {len(item.tops)} tops, {place}"
+            place = "no position" if item.path is None else "surveyed" if item.trajectory else "vertical"
+            return f"{counted(len(item.logs), 'log')}, {counted(len(item.tops), 'top')}, {place}"
         case HardData():
-            return f"{len(item.table):,} values of {', '.join(column.name for column in item.table.columns)}"
+            return f"{counted(len(item.table), 'value')} of {', '.join(column.name for column in item.table.columns)}"
         case Table():
-            return f"{len(item):,} rows, {len(item.columns)} columns"
+            return f"{counted(len(item), 'row')}, {counted(len(item.columns), 'column')}"
         case Model():
-            return f"{item.role} model"
+            return f"for the {item.role} engine"
         case Card():
-            return f"{len(item.tables)} tables, {len(item.charts)} charts"
+            return f"{counted(len(item.tables), 'table')}, {counted(len(item.charts), 'chart')}"

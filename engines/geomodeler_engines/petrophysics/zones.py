@@ -41,7 +41,7 @@ class CombineZones(Engine[Inputs, Settings, Prepared]):
     title = "Zones"
     inputs_type = Inputs
     settings_type = Settings
-    outputs = (Output("combined", "Combined", "out"),)
+    outputs = (Output("combined", "", "out"),)
 
     def numbers(self, inputs: Inputs, settings: Settings) -> Sequence[int]:
         series = [set(part.numbers) for part in inputs.parts if len(part) > 1] or [{1}]

@@ -140,7 +140,7 @@ class Project(ItemStore):
         with self._writing:
             earlier = self.results(run_id).get(output)
             superseded = arrays_in(self._contents[earlier.id]) if earlier else set()
-            entry = self._store(earlier or self._new_result(self.run(run_id), output), item)
+            entry = self._store(earlier or self._new_result(self.run(run_id), output, item), item)
             if superseded:
                 self._folder.discard_unused(superseded)
         return entry
@@ -152,7 +152,8 @@ class Project(ItemStore):
             contents = {output: self._codec.encode(item) for output, item in items.items()}
             # The ensembles come first: one without members is not listed, but a member without one would be lost.
             for output in [name for name in items if not any(name in member for member in members.values())]:
-                item, entry = items[output], self._new_result(self.run(run_id), output)
+                item = items[output]
+                entry = self._new_result(self.run(run_id), output, item)
                 role = role_of(item) or kind_of(item)
                 self._write_item(replace(entry, kind="ensemble", role=role, description=describe(item)), _IN_RUN)
             self._folder.write(f"runs/{run_id}/{number:05}.json", contents)
@@ -161,7 +162,7 @@ class Project(ItemStore):
                 if entry.run == run_id and entry.output in items:
                     self._list(entry)
 
-    def _new_result(self, run: Run, output: str) -> Entry:
+    def _new_result(self, run: Run, output: str, item: Item) -> Entry:
         """The entry of a run's output: that of the run it replaces, in a new revision, or else a new one."""
         lineage = [run]
         while lineage[-1].replaces in self._runs:
@@ -170,7 +171,8 @@ class Project(ItemStore):
             if entry.output == output and entry.run in {each.id for each in lineage}:
                 self._copy_to_trash(entry)
                 return replace(entry, run=run.id, revision=entry.revision + 1, problem="")
-        title = next((each.title for each in find_engine(run.engine).outputs if each.name == output), output)
+        titles = {each.name: each.title or getattr(item, "name", "") for each in find_engine(run.engine).outputs}
+        title = titles.get(output) or output
         return Entry(new_id(), self._free_name(f"{title} ({run.name})"), "", run=run.id, output=output)
 
     def _members(self, entry: Entry, content: Any) -> dict[int, Any]:

@@ -62,8 +62,8 @@ class Statistics(Engine[Inputs, StatisticsSettings, tuple[Inputs, StatisticsSett
     settings_type = StatisticsSettings
     outputs = (
         Output("card", "Statistics", "out"),
-        Output("centre", "Expected", "mean-out"),
-        Output("spread", "Spread", "spread-out"),
+        Output("centre", "", "mean-out"),
+        Output("spread", "", "spread-out"),
     )
 
     def hints(self, inputs: Inputs, settings: StatisticsSettings) -> Hints:

@@ -1,0 +1,19 @@
+"""``geomodeler example``: the synthetic example project."""
+
+from pathlib import Path
+
+import click
+
+from geomodeler_engines.project import Project
+from geomodeler_engines.workflows.example import build_example
+
+from .console import console
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def example(folder: Path) -> None:
+    """Build a project in DIR that carries a synthetic field from logs to ranked cases."""
+    with Project.create(folder) as project, console("Example") as context:
+        build_example(project, context)
+    click.echo(f"Built {folder}. Open it with: geomodeler {folder}")

@@ -1,0 +1,85 @@
+"""What every engine of the catalog promises."""
+
+import dataclasses
+import pickle
+
+import numpy as np
+import pytest
+
+from geomodeler_engines.catalog import ENGINES, find_engine
+from geomodeler_engines.core import Cancelled, Context, Ensemble
+from geomodeler_engines.core.context import Progress
+from geomodeler_engines.project import Project, Ref
+from geomodeler_engines.runner import bind_inputs, compute, perform, random_stream
+from geomodeler_engines.workflows.samples import sample_job
+
+
+def content(item):
+    """Everything in an item, as nested tuples that compare by value."""
+    if isinstance(item, np.ndarray):
+        return item.shape, item.tobytes()
+    if isinstance(item, Ensemble):
+        return item.numbers, tuple(map(content, item))
+    if dataclasses.is_dataclass(item):
+        timed = getattr(item, "unit", "") == "s"
+        return () if timed else tuple(content(getattr(item, each.name)) for each in dataclasses.fields(item))
+    if isinstance(item, dict):
+        return {key: content(value) for key, value in item.items()}
+    return tuple(map(content, item)) if isinstance(item, list | tuple) else "NaN" if item != item else item
+
+
+@pytest.fixture(scope="module", params=list(ENGINES))
+def job(request):
+    """An engine's name, inputs and settings, the content of the inputs beforehand, and its results for seed 7."""
+    inputs, settings = sample_job(request.param)
+    before = content(inputs)
+    return request.param, inputs, settings, before, compute(request.param, inputs, settings, 7)
+
+
+def test_inputs_stay_unchanged_and_the_first_output_is_made(job):
+    name, inputs, _, before, results = job
+    assert content(inputs) == before
+    assert find_engine(name).outputs[0].name in results
+
+
+def test_stored_recipe_repeats_the_results_on_more_workers(job, tmp_path):
+    name, inputs, settings, _, results = job
+    with Project.create(tmp_path / "field", durable=False) as project:
+        listed = {key: given if isinstance(given, list | tuple) else [given] for key, given in inputs.items()}
+        refs = {key: [Ref(project.add(key, item).id) for item in items] for key, items in listed.items()}
+        run = project.start_run(name, refs, settings, 7)
+    with Project.open(tmp_path / "field") as project:
+        perform(project, run.id, Context(workers=2))
+    reopened = Project.open(tmp_path / "field", read_only=True)
+    assert content({key: reopened.load(entry.id) for key, entry in reopened.results(run.id).items()}) == content(
+        results
+    )
+
+
+def test_cancel_stops_the_work(job):
+    name, inputs, settings, _, _ = job
+    context = Context(lambda news: isinstance(news, Progress) and context.cancelled.set())
+    context.cancelled.set()
+    with pytest.raises(Cancelled):
+        compute(name, inputs, settings, 7, context)
+
+
+def test_realization_is_the_same_after_travelling_to_a_cluster_and_honours_hard_data(job):
+    name, inputs, settings, _, results = job
+    engine = find_engine(name)
+    bound, parsed = bind_inputs(engine, inputs), engine.settings_type.parse(settings)
+    if engine.numbers(bound, parsed) is None:
+        return
+    prepared = pickle.loads(pickle.dumps(engine.prepare(bound, parsed, random_stream(7, 0), Context())))
+    output = engine.outputs[0].name
+    alone = engine.realize(prepared, 2, random_stream(7, 2), Context())[output]
+    assert content(alone) == content(results[output].load(2)) != content(results[output].load(1))
+    if hard := inputs.get("hard"):
+        assert alone.values[tuple(hard.cells.T)] == pytest.approx(hard.variable().values, abs=1e-6)
+
+
+def test_every_input_and_setting_explains_itself(job):
+    engine = find_engine(job[0])
+    declared = [*engine.sources(), *engine.settings_type.declared()]
+    assert all(each.help.endswith(".") for each in declared)
+    assert len({each.name for each in declared}) == len(declared)
