@@ -39,7 +39,9 @@ class SamplingPanel(EnginePanel):
         self._frames: list[Frame] = []
         self._seed = 0
         super().__init__(state)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=FRAMES - 1, pageStep=5, enabled=False)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, FRAMES - 1)
+        self.slider.setEnabled(False)
         self.slider.setAccessibleName("Morph")
         self.slider.setToolTip(tip("Drag to morph the model of one latent vector into that of another."))
         self.slider.valueChanged.connect(self._slid)

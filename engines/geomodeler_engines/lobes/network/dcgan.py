@@ -64,8 +64,8 @@ class Generator(nn.Module):
         self.projection.copy_(functional.normalize(self.projection.normal_(generator=random), dim=0))
         for convolution in (self.entry, self.fine):
             _initialise(convolution, 1.4, random)
-        for convolution in self.coarse.children():
-            _initialise(convolution, 0.8, random)
+        for residual in self.coarse:
+            _initialise(residual, 0.8, random)
         _initialise(self.widen, 1.0, random)
         _initialise(self.exit, 0.8, random)
         # Sub-cells that start equal leave no chequerboard, and sheets that start centred fill the window.

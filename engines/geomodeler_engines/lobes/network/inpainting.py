@@ -89,7 +89,7 @@ class Inpainter:
     def _targets(self, window: Window, model: Volume, weights: Floats, rng: np.random.Generator) -> Targets:
         """The wells in the window's voids, and known columns with these weights, thinned out on a fine grid."""
         wells = self._wells
-        share = min(MOST_CONTEXT_COLUMNS / max(np.count_nonzero(weights), 1), 1)
+        share = min(MOST_CONTEXT_COLUMNS / max(int(np.count_nonzero(weights)), 1), 1)
         weights = weights * (rng.random(weights.shape) < share)
         near = (window.covers & (self._plan.nearness(window.fills) > 0) & (weights == 0))[wells.j, wells.i]
         chosen = (weights > 0) | columns_of(self._shape, wells, near)

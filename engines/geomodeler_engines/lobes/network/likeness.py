@@ -1,6 +1,7 @@
 """How much a network's samples resemble rule-based models."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...core import Array, Table
 
@@ -20,7 +21,7 @@ def likeness(samples: Array, references: Array) -> Table:
     skew = 1 - abs(_skew(samples) - _skew(references)) / max(abs(_skew(references)), 0.3)
     spread = np.sqrt(samples.var(axis=0, ddof=1).mean() / references.var(axis=0, ddof=1).mean())
     passed = histogram <= 0.1, variogram <= 0.15, skew >= 0.7, spread >= 0.85
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "Score": ["Histogram gap", "Variogram gap", "Fining-up skew", "Cell-wise spread"],
         "Value": np.round([histogram, variogram, skew, spread], 3).astype(float),
         "Good": ["at most 0.1", "at most 0.15", "at least 0.7", "at least 0.85"],

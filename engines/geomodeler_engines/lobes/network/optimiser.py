@@ -17,8 +17,8 @@ class Optimiser:
 
     def __init__(self, network: nn.Module, precision: torch.dtype) -> None:
         self._precision = precision
-        self._kernels = [each for each in network.parameters() if _is_kernel(each)]
-        self._others = [each for each in network.parameters() if not _is_kernel(each)]
+        self._kernels: list[Tensor] = [each for each in network.parameters() if _is_kernel(each)]
+        self._others: list[Tensor] = [each for each in network.parameters() if not _is_kernel(each)]
         self._momenta = [torch.zeros_like(each) for each in self._kernels]
         self._means = [torch.zeros_like(each) for each in self._others]
         self._squares = [torch.zeros_like(each) for each in self._others]
