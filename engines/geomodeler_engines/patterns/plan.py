@@ -134,20 +134,18 @@ def patch_step(window: Shape) -> Array:
 def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
     """Lay patches; reroute bodies cut short with larger ones; then smooth the seams with ever smaller ones.
 
-    The first size that is well inside a copy also breaks copies up, and the last thins out repeated oddities.
+    The first two sizes that are well inside a copy also break copies up, and the last thins out repeated oddities.
     """
     windows = list(dict.fromkeys(_fit(np.array(template) * REROUTE * SHRINK**level, room) for level in range(levels)))
     dimensions = 3 if min(template) > 1 else 2
-    breaker = next(
-        (each for each in windows[1:] if np.prod(each) <= (BREAK * COPY_SIDE[dimensions]) ** dimensions), None
-    )
+    breakers = [each for each in windows[1:] if np.prod(each) <= (BREAK * COPY_SIDE[dimensions]) ** dimensions][:2]
     stages = [Stage(LAY, template, _core(template, 0.4), apart=True)]
     for level, window in enumerate(windows):
-        seams = Stage(MEND, window, _core(window, 0.5), rounds=2, floor=5, apart=level < 2, steers=level < 2)
+        seams = Stage(MEND, window, _core(window, 0.5), rounds=2, floor=5, apart=level < 2, steers=True)
         stages.append(seams if level else replace(seams, rounds=12, share=0.4, floor=30, slack=1.0))
         afresh = replace(seams, apart=True, steers=False)
-        if window == breaker:
-            stages.append(replace(afresh, rounds=5, floor=100, aim="copies"))
+        if window in breakers:
+            stages.append(replace(afresh, rounds=3, floor=100, aim="copies"))
     return [*stages, replace(afresh, rounds=3, floor=32, aim="oddities")]
 
 

@@ -36,6 +36,7 @@ from .simulation import Job, simulate
 
 BYTES_PER_CELL = 60
 MAX_TEMPLATE_CELLS = 100_000
+PROPORTION_TOLERANCE = 0.02
 FEW_WINDOWS = 0.1  # of the known cells
 
 
@@ -61,7 +62,17 @@ class Prepared:
                     f"Realization {number}: no pattern met {missed} hard data, so they are set in their cells."
                 )
         values[cells] = self.data.values
+        if self.job.targets.steered:
+            self._check_proportions(number, values[self.domain.active], context)
         return self.domain.embed("Facies" if self.facies else self.image.name, values, self.image.unit, self.facies)
+
+    def _check_proportions(self, number: int, codes: Array, context: Context) -> None:
+        gaps = np.array([np.mean(codes == code) for code in self.palette.values]) - self.job.targets.overall
+        if (gap := np.abs(gaps).max()) > PROPORTION_TOLERANCE:
+            context.warn(
+                f"Realization {number} misses its target proportions by {gap:.2f}. The image's patterns or the hard "
+                "data allow no closer match; try a target nearer to theirs."
+            )
 
 
 def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) -> Prepared:
@@ -75,7 +86,7 @@ def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) 
     for message in setting_up.disagreements(image, palette, data, targets.overall if targets.steered else None):
         context.warn(message)
     atlas, trend, poses = _pose_image(inputs, settings, domain, palette, context)
-    plan = _needed(_plan(atlas, palette, settings, domain), atlas, data)
+    plan = _needed(_plan(atlas, palette, settings, domain), atlas, data, targets.steered)
     training = Training(settings.method, settings.nodes, kept_maps(inputs.pattern_map))
     levels = build_levels(atlas, palette, plan, training, context)
     reused = levels[0].shelves[0].key in training.kept
@@ -105,10 +116,10 @@ def _all_facies(image: Property, data: Placed) -> FaciesTable:
     return tuple(sorted((*image.facies, *strangers), key=lambda each: each.code))
 
 
-def _needed(plan: tuple[Stage, ...], atlas: Atlas, data: Placed) -> tuple[Stage, ...]:
-    """The plan without the stages that would have nothing to do."""
+def _needed(plan: tuple[Stage, ...], atlas: Atlas, data: Placed, steered: bool) -> tuple[Stage, ...]:
+    """The plan without the stages that would have nothing to do, or would undo the last of the steering."""
     stages = (stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
-    return tuple(stage for stage in stages if stage.aim != "oddities" or atlas.oddities is not None)
+    return tuple(stage for stage in stages if stage.aim != "oddities" or (atlas.oddities is not None and not steered))
 
 
 def _pose_image(

@@ -28,6 +28,7 @@ PRICE_WEIGHT = 64.0
 MEMBERS_PER_CELL = 12
 VISIT_OVERHEAD = 300  # a visit takes as long as this many more cells of template
 STEERING_ROUNDS = 6
+STEERING_GROWTH = 1.6
 SETTLING = 1.5  # multiples of the feedback made permanent over one stage
 CELLS_PER_CALL = 500_000
 
@@ -120,7 +121,7 @@ class _Simulation:
             strength[:classes] = STEERED_GAIN
         elif job.trend is None:
             strength[:classes], strength[classes:] = GAIN, TEXTURE_GAIN
-        tolerance = max(TOLERANCE, len(job.levels[0].template.cells) / 2 / self.cells) * wanted.sizes.clip(1)
+        tolerance = self._tolerance(job.levels[0]) * wanted.sizes.clip(1)
         gains = strength / np.sqrt(4 * shares * (1 - shares)).clip(0.1) / tolerance[:, None]
         return targets, gains, PRIOR * np.log((shares + 0.01) / (targets + 0.01))
 
@@ -155,7 +156,8 @@ class _Simulation:
             count = max(budget, min(missed, 4 * budget) if stage.slack else missed)
             worst = np.lexsort((-totals, peaks < MISSED))[:count]
             self._visit(level, spots[worst], stage.floor, stage.slack * (1 - done / stage.rounds))
-            self._settle_prices(SETTLING / stage.rounds)
+            if not self.job.targets.steered:
+                self._settle_prices(SETTLING / stage.rounds)
         if self.job.targets.steered and stage.steers:
             self._steer(level, budget)
 
@@ -193,14 +195,22 @@ class _Simulation:
         self.canvas.flaws[surplus] = np.maximum(self.canvas.flaws[surplus], flaw)
 
     def _steer(self, level: Level, budget: int) -> None:
-        """While proportions are off, raise their prices and redo random spots, flawed or not."""
-        canvas, classes = self.canvas, self.job.targets.shares.shape[1]
-        for _ in range(STEERING_ROUNDS):
-            if np.abs(canvas.excess[:, :classes]).sum(axis=0).max() < TOLERANCE / 2 * self.cells:
-                return
-            self._settle_prices(SETTLING / 3)
+        """While proportions are off, redo random spots, flawed or not, under ever stronger feedback alone."""
+        usual, classes = self.canvas, self.job.targets.shares.shape[1]
+        gains = usual.gains * self._tolerance(self.job.levels[0]) / self._tolerance(level)
+        for done in range(STEERING_ROUNDS):
+            excess = usual.excess[:, :classes] / self.cells
+            # Single layers and probability classes are small samples, so they get more leeway than the whole.
+            if max(np.abs(excess.sum(axis=0)).max(), np.abs(excess).sum(axis=0).max() / 3) < 0.7 * TOLERANCE:
+                break
+            self.canvas = usual._replace(gains=gains * STEERING_GROWTH**done, base_prices=np.zeros_like(gains))
             cells = self.rng.integers(self.grid, size=(2 * budget, 3)) + self.margin
             self._visit(level, np.ravel_multi_index(tuple(cells.T), tuple(self.shape)))
+        self.canvas = usual
+
+    def _tolerance(self, level: Level) -> float:
+        """The share of the grid by which proportions may be off: a patch cannot place less than about half itself."""
+        return max(TOLERANCE, len(level.template.cells) / 2 / self.cells)
 
     def _settle_prices(self, share: float) -> None:
         """Make a share of the feedback permanent, so that a steady bias such as erosion is paid off in full."""

@@ -1,0 +1,5 @@
+"""The Patterns dock."""
+
+from .panel import PatternsPanel
+
+__all__ = ["PatternsPanel"]
