@@ -30,7 +30,7 @@ def find_site(inputs: LobeInputs, settings: LobeSettings, context: Context) -> S
     if settings.slope or inputs.bathymetry:
         basin = basin._replace(floor=_sea_floor(domain, basin, inputs.bathymetry, settings, context))
     if min(rules.length, rules.width) < 3 * min(domain.cell_size[:2]) or rules.thickness < domain.cell_size[2]:
-        context.warn("The cells are too large to show single lobes, so each holds an average. Use more cells.")
+        context.warn("The cells are too large to show single lobes, so each holds an average. Refine the grid.")
     return Site(domain, rules, basin)
 
 

@@ -22,6 +22,8 @@ MEAN_DEPTH = 0.5  # lobe thicknesses below the horizon within which lobes stay f
 GROWING_MOVES, POLISHING_MOVES = 4500, 300  # per lobe
 GROWING_WEIGHTS, POLISHING_WEIGHTS = np.linspace(0.5, 1.3, 8), np.linspace(1.0, 3.0, 10)
 MOVES_PER_CALL = 5000
+# With more probes than this under a lobe, as with many deviated wells, moves are dearer and fewer are made.
+CROWD = 20
 FOCUS_REACH = 0.6  # of the lobe's longer side
 
 
@@ -31,7 +33,7 @@ class Grower:
     def __init__(
         self, rules: Rules, basin: Basin, shape: Shape, wells: WellCells, census: Census, effort: float = 1.0
     ) -> None:
-        self._rules, self._basin, self._effort = _loosened(rules), basin, effort
+        self._rules, self._basin = _loosened(rules), basin
         probes = gather_probes(rules, basin, shape, wells)
         self._samples, self._means = probes.samples, np.ascontiguousarray(census.quality.mean(axis=1)[::-1])
         for probe, k in np.argwhere(probes.samples["weight"]):
@@ -41,6 +43,8 @@ class Grower:
         self._sites = _sites(rules, basin, probes)
         self._floor = np.array([height_at(basin, basin.floor, x, y) for x, y in self._sites[["x", "y"]].tolist()])
         self._log_tops = (self._sites["last"][: len(probes.x)] + 1) * basin.height / shape[0]
+        crowd = len(probes.x) * math.pi * rules.radius**2 / (self._sites["in_focus"].sum() * basin.spacing**2)
+        self._effort = effort * float(np.clip(2 * CROWD / (CROWD + crowd), 0.25, 1.0))
         self._most_lobes = 2 * census.lobes + 50
         cover = min(math.pi * rules.radius**2 / (basin.floor.size * basin.spacing**2), 1.0)
         self._most_beds = int(1.5 * cover * self._most_lobes) + 20

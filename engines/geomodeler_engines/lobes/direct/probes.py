@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..rules import Basin, Floats, Indices, Rules, Shape, WellCells, cell_centres, cell_size
 
 # Well cells closer than this share of the lobe radius share a probe.
-PROBE_SPACING = 1 / 16
+PROBE_SPACING = 1 / 12
 # A block of this size counts as one observation, however many well cells it holds.
 BLOCK_WIDTH = 1 / 9  # of the lobe radius
 BLOCK_HEIGHT = 1 / 4  # of the lobe thickness

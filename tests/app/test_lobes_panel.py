@@ -1,0 +1,58 @@
+import numpy as np
+
+from geomodeler_app.panels.lobes import LobesPanel
+from tests.lobe_cases import logged, models, vertical_wells
+
+
+def open_builder(drive, state):
+    return drive.open(LobesPanel(state)).page("Rules")
+
+
+def test_the_preview_follows_the_settings_and_a_refusal_disables_run(drive, state):
+    panel = open_builder(drive, state)
+    before = panel.live.card.charts[1].heatmap.values
+    drive.type(panel.form["thickness"], 3)
+    drive.settle()
+    after = panel.live.card.charts[1].heatmap.values
+    assert np.abs(np.diff(after, axis=0)).mean() > 1.5 * np.abs(np.diff(before, axis=0)).mean()
+    drive.type(panel.form["thickness"], "0.01")
+    drive.type(panel.form["length"], 1000)
+    drive.settle()
+    assert not panel.run_button.isEnabled()
+    assert "Use larger lobes" in panel.reason.text()
+
+
+def test_the_lobes_stack_up_from_the_base(drive, state):
+    panel = open_builder(drive, state)
+    drive.type(panel.form["realizations"], 2)
+    results = drive.run(panel)
+    state.show(results["quality"].id, 2)
+    drive.settle()
+    model = state.shown.item.values
+    drive.click(panel, "Stack up")
+    drive.until(lambda: panel.player.slider.value() > 10)
+    drive.click(panel, "Pause")
+    drive.settle()
+    laid = np.isfinite(state.shown.item.values)
+    assert laid[-1].any()
+    assert not laid[0].any()
+    assert (state.shown.item.values[laid] == model[laid]).all()
+
+
+def test_a_conditioned_run_shows_its_logs_and_becomes_a_training_image(drive, state):
+    truth = models(seed=901)[0]
+    drive.add("Wells", logged(vertical_wells(truth.shape, 3, np.random.default_rng(0)), truth / 3, "PHIT", "v/v"))
+    panel, recipes = open_builder(drive, state), []
+    state.recipe_requested.connect(recipes.append)
+    drive.choose(panel.pickers["hard"], "Wells")
+    drive.type(panel.form["realizations"], 1)
+    drive.settle()
+    assert panel.live.card.charts[-1].title == "From quality to porosity and facies"
+    results = drive.run(panel)
+    drive.click(panel, "Logs at wells")
+    drive.settle()
+    assert [chart.x.label for chart in state.shown.item.charts] == ["PHIT"] * 3
+    drive.click(panel, "Use as training image")
+    drive.settle()
+    (image,) = recipes[0].inputs["training_image"]
+    assert (state.project.load(image).values == state.project.load(results["facies"].id)[0].values).all()

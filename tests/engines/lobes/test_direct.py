@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from geomodeler_engines.core import Context
+from geomodeler_engines.lobes.census import take_census
+from geomodeler_engines.lobes.correction import Correction
+from geomodeler_engines.lobes.direct.growth import Grower
+from geomodeler_engines.lobes.raster import rasterise_quality
+from geomodeler_engines.lobes.rules import WellCells
+from geomodeler_engines.lobes.training_case import TRAINING_BASIN, TRAINING_RULES, TRAINING_SHAPE
+from tests.lobe_cases import build, deviated_wells, logged, models, values, vertical_wells
+
+QUICK = {"effort": 0.3}
+SPREAD = 0.137
+
+
+@pytest.fixture(scope="module")
+def truth():
+    return models(seed=901)[0]
+
+
+def rms(gaps):
+    return np.sqrt(np.mean(np.square(gaps)))
+
+
+def test_lobes_fitted_to_wells_predict_the_rock_between_them(truth):
+    cells = vertical_wells(truth.shape, 50, np.random.default_rng(0))
+    at, warnings = (slice(None), *cells.T), []
+    results = build({"realizations": 4, "effort": 0.5}, 0, ["quality", "raw"], warnings, hard=logged(cells, truth))
+    quality, raw, free = values(results["quality"]), values(results["raw"]), models({"realizations": 4}, 5)
+    assert (quality[at] == truth[at[1:]]).all()
+    assert rms(raw[at] - truth[at[1:]]) < 0.3 * SPREAD
+    assert rms(quality.mean(axis=0) - truth) < 0.65 * SPREAD
+    for axis in (1, 2, 3):
+        assert np.diff(quality, axis=axis).std() == pytest.approx(np.diff(free, axis=axis).std(), rel=0.1)
+    assert stats.skew(np.diff(quality[:, ::-1], axis=1), axis=None) > 0.5
+    assert not warnings
+
+
+WELLS = {
+    "deviated": deviated_wells(TRAINING_SHAPE, 8, np.random.default_rng(1)),
+    "horizontal": np.array([(7, 12, i) for i in range(3, 26)] + [(14, j, 9) for j in range(28)]),
+    "partial": np.array([(k, j, 20) for j in (4, 5, 17) for k in (*range(3, 8), *range(12, 15))]),
+    "one cell": np.array([(19, 27, 0)]),
+}
+
+
+@pytest.mark.parametrize("kind", WELLS)
+def test_wells_of_any_shape_are_fitted_by_lobes_and_then_exactly(truth, kind):
+    at = tuple(WELLS[kind].T)
+    results = build(QUICK, outputs=["quality", "raw"], hard=logged(WELLS[kind], truth))
+    assert (results["quality"][0].values[at] == truth[at]).all()
+    assert rms(results["raw"][0].values[at] - truth[at]) < 0.35 * SPREAD
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"compensation": 0},
+        {"slope": 0.2, "compensation": 20},
+        {"length_spread": 0, "width_spread": 0, "thickness_spread": 0, "azimuth_spread": 0},
+        {"cells": (40, 1, 30)},
+        {"cells": (20, 20, 1)},
+        {"preset": "confined", "cells": (24, 20, 16)},
+    ],
+    ids=str,
+)
+def test_other_geologies_and_flat_grids_are_fitted_too(settings):
+    truth = models(settings, 902)[0]
+    cells = vertical_wells(truth.shape, 5, np.random.default_rng(2))
+    results = build(settings | QUICK, outputs=["quality", "raw"], hard=logged(cells, truth))
+    assert (results["quality"][0].values == truth)[tuple(cells.T)].all()
+    assert rms((results["raw"][0].values - truth)[tuple(cells.T)]) < 0.5 * SPREAD
+
+
+def test_wells_that_say_nothing_leave_the_rules_statistics(truth):
+    """The moves must keep the generator's distribution, or conditioned models would hold other lobes."""
+    cells = vertical_wells(truth.shape, 20, np.random.default_rng(0))
+    wells = WellCells(*cells.T, np.full(len(cells), 0.5), 0.5)
+    census = take_census(TRAINING_RULES, TRAINING_BASIN, 20)
+    grower, rng = Grower(TRAINING_RULES, TRAINING_BASIN, TRAINING_SHAPE, wells, census, 0.1), np.random.default_rng(0)
+    stacks = [grower.grow(rng, Context()) for _ in range(6)]
+    quality = np.array([rasterise_quality(TRAINING_RULES, TRAINING_BASIN, each, TRAINING_SHAPE) for each in stacks])
+    assert np.mean([len(each) for each in stacks]) == pytest.approx(census.lobes, rel=0.06)
+    assert (quality.mean(), quality.std()) == pytest.approx((census.quality.mean(), census.spread), rel=0.03)
+
+
+def test_a_well_that_no_lobe_explains_is_honoured_named_and_warned_of(truth):
+    cells, odd, warnings = vertical_wells(truth.shape, 4, np.random.default_rng(3)), truth.copy(), []
+    odd[tuple(cells[20:40].T)] = np.resize([0.0, 1.0], 20)
+    hard = logged(cells, odd, wells=np.repeat(["A", "<b>B'1</b>", "C", "D"], 20))
+    results = build(QUICK, 0, ["quality", "raw", "scores"], warnings, hard=hard)
+    assert (results["quality"][0].values == odd)[tuple(cells.T)].all()
+    assert "explains the wells poorly" in warnings[0]
+    table = results["scores"].tables[0]
+    assert table["Well"].values[table["Explained"].values == "poorly"].tolist() == ["<b>B'1</b>"]
+
+
+def test_a_bed_at_the_wrong_depth_is_moved_rather_than_painted_over():
+    layered = np.full(TRAINING_SHAPE, 0.2, np.float32)
+    layered[8:12] = 0.8
+    log = np.r_[np.full(9, 0.2), np.full(4, 0.8), np.full(7, 0.2)]
+    wells = WellCells(np.arange(20), np.full(20, 14), np.full(20, 14), log)
+    shifted = Correction(TRAINING_RULES, TRAINING_BASIN, TRAINING_SHAPE, wells).shift(layered)
+    np.testing.assert_allclose(shifted[:, 14, 14], log, atol=0.03)
+    np.testing.assert_allclose(shifted[:, 0, 0], layered[:, 0, 0], atol=0.01)
