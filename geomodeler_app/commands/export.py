@@ -67,7 +67,7 @@ class _Sources:
         """The realizations of a property, named by its keyword."""
         found = self._stored(value, "property", "ensemble")
         found = self._variable(keyword, Path(value), grid) if found is None else found
-        series = found if isinstance(found, Ensemble) else Ensemble.of([found])
+        series: Ensemble[Any] = found if isinstance(found, Ensemble) else Ensemble.of([found])
         if not isinstance(series[0], Property):
             raise InputError(f"{value} holds no values on a grid.")
 

@@ -122,7 +122,7 @@ class CornerPointGrid(Grid):
 
     def _live_columns(self, zone: Zone) -> Array:
         """Columns without an active cell often have made-up geometry."""
-        live = self.active_mask[zone.start : zone.stop].any(axis=0)
+        live = np.asarray(self.active_mask[zone.start : zone.stop].any(axis=0))
         return live if live.any() else ~live
 
     def _edges(self, zone: Zone) -> tuple[Array, Array]:
@@ -177,7 +177,8 @@ def _volume(p: list[Array]) -> Array:
     """The exact volume of trilinear cells with corners ``p[4 dk + 2 dj + di]``, as a sum of three triple products."""
 
     def triple(a: Array, b: Array, c: Array) -> Array:
-        return sum(a[n] * (b[n - 2] * c[n - 1] - b[n - 1] * c[n - 2]) for n in range(3))  # type: ignore[return-value]
+        x, y, z = (a[n] * (b[n - 2] * c[n - 1] - b[n - 1] * c[n - 2]) for n in range(3))
+        return x + y + z
 
     a, b, c, d, e, f = p[7] - p[1], p[6] - p[0], p[7] - p[2], p[3] - p[0], p[5] - p[0], p[7] - p[4]
     return np.abs(triple(a + b, c, d) + triple(b, c + e, f) + triple(a, e, f + d)) / 12

@@ -43,6 +43,8 @@ class Text:
             return values
         word = next(word for word in re.finditer(r"\S+", chunk) if parse_numbers(word[0]) is None)
         advice = "Write decimals with a point, and no commas." if "," in word[0] else "Correct or remove it."
+        if start + word.end() == len(self.content):
+            advice = "The file seems to be cut short."
         raise InputError(f"{self.where(start + word.start())}: '{word[0][:30]}' in {what} is not a number. {advice}")
 
     def numbers(self, start: int, context: Context, columns: int | None = None) -> Array:

@@ -48,7 +48,11 @@ class GriddingSettings(Settings):
         None, "Cells along I and J; by default as many as the surfaces cover.", parts="NX NY"
     )
     origin: tuple[float, float] | None = setting(
-        None, "The outer corner of the first cell, not its centre: the south-west one.", unit="m", parts="X Y"
+        None,
+        "The outer corner of the first cell, not its centre: the south-west one.",
+        title="Origin corner",
+        unit="m",
+        parts="X Y",
     )
     rotation: float = setting(0.0, "Anticlockwise about the origin.", unit="deg", ge=-360, le=360)
     top: float = setting(2000.0, "Depth of the top of a box.", title="Top depth", unit="m")
@@ -58,8 +62,12 @@ class GriddingSettings(Settings):
     layering: Layering = setting(
         "proportional", "Whether layers share a zone's thickness, or lie parallel to one side."
     )
-    depth_unit: Literal["m", "ft"] = setting("m", "The unit of the surfaces' values.", title="Surface depths in")
-    map_unit: Literal["m", "ft"] = setting("m", "The unit of the surfaces' X and Y.", title="Surface X, Y in")
+    depth_unit: Literal["metres", "feet"] = setting(
+        "metres", "The unit of the surfaces' values.", title="Surface depths in"
+    )
+    map_unit: Literal["metres", "feet"] = setting(
+        "metres", "The unit of the surfaces' X and Y.", title="Surface X, Y in"
+    )
     elevation: bool = setting(False, "The surfaces' values are heights, positive upward.", advanced=True)
 
 

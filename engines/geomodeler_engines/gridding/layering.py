@@ -1,5 +1,6 @@
 """Layers between horizons, on vertical pillars."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ def layered_grid(
 
     Columns where a horizon is missing, and cells without thickness, are inactive.
     """
-    covered = np.isfinite(horizons).all(axis=0)
+    covered = np.isfinite(horizons.sum(axis=0))
     live = covered[:-1, :-1] & covered[1:, :-1] & covered[:-1, 1:] & covered[1:, 1:]
     if not live.any():
         raise InputError("No column of the grid lies on all the surfaces. Check its origin, cell size and units.")
@@ -27,7 +28,7 @@ def layered_grid(
     ordered = np.maximum.accumulate(horizons)
     if crossings := np.sum((ordered > horizons + 1e-3).any(axis=0) & covered):
         context.warn(f"Surfaces cross at {crossings:,} pillars. There the upper one holds, and the zone pinches out.")
-    parts = [_levels(*ordered[n : n + 2], zone.stop - zone.start, layering)[1:] for n, zone in enumerate(zones)]
+    parts = [_levels(top, base, zone, layering)[1:] for (top, base), zone in zip(pairwise(ordered), zones, strict=True)]
     zcorn = np.concatenate([ordered[:1], *parts])
     for axis in range(3):
         context.check()
@@ -54,9 +55,9 @@ def _extended(horizons: Array, covered: Array) -> Array:
     return horizons[:, j, i]
 
 
-def _levels(top: Array, base: Array, count: int, layering: Layering) -> Array:
+def _levels(top: Array, base: Array, zone: Zone, layering: Layering) -> Array:
     """Layers that follow one horizon have one thickness, and are cut off by the other."""
-    shares, thickest = np.linspace(0, 1, count + 1)[:, None, None], (base - top).max()
+    shares, thickest = np.linspace(0, 1, zone.stop - zone.start + 1)[:, None, None], (base - top).max()
     if layering == "follow top":
         return np.minimum(top + shares * thickest, base)
     if layering == "follow base":

@@ -31,6 +31,7 @@ KEYWORD_INPUTS = {
     "FIPNUM": "regions",
     "FACIES": "facies",
 }
+UNPLACED = "The cells are 1 m cubes at depth 0. Give their size and origin."
 _BYTES_PER_CELL = 300
 
 
@@ -91,6 +92,8 @@ def build_case(name: str, number: int, inputs: CaseInputs, settings: CaseSetting
     """Realization ``number`` of each ensemble; a lone property serves every case."""
     found = {key: each.matching(number) for key, each in ensembles(inputs).items()}
     grid = _geometry(found, inputs.grid, settings)
+    if is_unplaced(grid):
+        context.warn(UNPLACED)
     require_memory(grid.shape, _BYTES_PER_CELL, "A simulator case")
     found |= _from_facies(found, settings, context)
     active = grid.active_mask.copy()
@@ -107,9 +110,14 @@ def build_case(name: str, number: int, inputs: CaseInputs, settings: CaseSetting
     return case
 
 
+def is_unplaced(grid: Grid) -> bool:
+    """Whether the grid is the stand-in for values that came with no geometry."""
+    return isinstance(grid, BoxGrid) and (grid.cell_size, grid.origin) == ((1, 1, 1), (0, 0, 0))
+
+
 def _geometry(found: dict[str, Property], chosen: Grid | None, settings: CaseSettings) -> Grid:
     """The chosen grid or else the properties' own, as a box of another size or place if the settings say so."""
-    placed = {key: each.grid for key, each in found.items() if not each.grid.same_as(BoxGrid(each.grid.shape))}
+    placed = {key: each.grid for key, each in found.items() if not is_unplaced(each.grid)}
     grid = chosen or next(iter(placed.values()), next(iter(found.values())).grid)
     for key, each in found.items():
         if each.grid.shape != grid.shape:

@@ -113,7 +113,8 @@ def _coarse_fault(fault: FaultSegment, blocks: Blocks) -> FaultSegment | None:
             node = first if fault.face.endswith("-") else last
             first, last, face = (node - 1, node, face) if node else (0, 1, f"{face}-")
         ranges.append((first, last))
-    return FaultSegment(fault.name, *ranges[::-1], face) if all(last > first for first, last in ranges) else None
+    k, j, i = ranges
+    return FaultSegment(fault.name, i, j, k, face) if all(last > first for first, last in ranges) else None
 
 
 def _storage(case: Case, grid: Grid, blocks: Blocks) -> dict[str, Array]:

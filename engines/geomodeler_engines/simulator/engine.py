@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core import Axis, BoxGrid, Card, Chart, Context, Engine, Hints, InputError, Items, Output, Series, Table
-from .case import chosen_realizations, ensembles, placeholder_rock
+from .case import UNPLACED, chosen_realizations, ensembles, is_unplaced, placeholder_rock
 from .completions import central_well
 from .deck import DAYS_PER_YEAR
 from .export import write_cases
@@ -55,13 +56,13 @@ class Flow(Engine[CaseInputs, CaseSettings, tuple[CaseInputs, CaseSettings]]):
         }
         if isinstance(grid, BoxGrid):
             automatic |= {"cell_size": grid.cell_size, "origin": grid.origin, "rotation": grid.rotation}
-        unsized = grid.same_as(BoxGrid(grid.shape)) and settings.cell_size is None
+        unsized = is_unplaced(grid) and settings.cell_size is None
         return Hints(
             choices={"injectors": [well.name for well in inputs.wells]},
             automatic=automatic,
             facies=facies,
             unused=frozenset(name for name, hidden in unused.items() if hidden),
-            cautions=("The cells are 1 m cubes at depth 0. Give their size and origin.",) if unsized else (),
+            cautions=(UNPLACED,) if unsized else (),
         )
 
     def prepare(
@@ -94,7 +95,7 @@ def _card(outcomes: list[Outcome]) -> Card:
         return [each.production.vectors[keyword][-1] for each in outcomes]
 
     in_place = np.add(final("FOPT"), final("FOIP"))
-    totals = {
+    totals: dict[str, ArrayLike] = {
         "Case": [each.name for each in outcomes],
         "Realization": [each.realization for each in outcomes],
         "Pore volume [m3]": [each.pore_volume for each in outcomes],

@@ -58,7 +58,7 @@ class CaseSettings(Settings):
         None, "Put the values on a box with cells of this size.", unit="m", parts="DX DY DZ"
     )
     origin: tuple[float, float, float] | None = setting(
-        None, "The south-west top corner of that box; TOP is a depth.", unit="m", parts="X Y TOP"
+        None, "The south-west top corner of that box; TOP is a depth.", title="Origin corner", unit="m", parts="X Y TOP"
     )
     units: Literal["metric", "field"] = setting("metric", "The units of the files.", title="File units")
     coarsening: tuple[Factor, Factor, Factor] = setting(

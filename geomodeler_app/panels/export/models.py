@@ -13,6 +13,7 @@ MEMBERS = {
     "net_to_gross": "NTG",
     "multz": "MULTZ",
 }
+_MULTIPLIERS = ("MULTX", "MULTY", "MULTX-", "MULTY-", "MULTZ-", "MULTPV")
 
 
 def list_models(entries: list[Entry]) -> list[Entry]:
@@ -31,7 +32,8 @@ def list_models(entries: list[Entry]) -> list[Entry]:
 def members_of(project: Project, model: Entry) -> dict[str, tuple[Ref, ...]]:
     """The model's items by input name, with nothing for the inputs that it lacks."""
     found = _ranked(project, model) if model.role == "cases" else _related(project, model)
-    return {name: (Ref(found[name].id),) if name in found else () for name in MEMBERS}
+    others = tuple(Ref(found[keyword].id) for keyword in _MULTIPLIERS if keyword in found)
+    return {name: (Ref(found[name].id),) if name in found else () for name in MEMBERS} | {"others": others}
 
 
 def _is_porosity(entry: Entry) -> bool:
@@ -61,4 +63,5 @@ def _imported_with(project: Project, porosity: Entry) -> dict[str, Entry]:
     first = max((each for each in grids if each < porosity.id), default="")
     last = min((each for each in grids if each > porosity.id), default="~")
     beside = [entry for entry in entries if first < entry.id < last and entry.role == "continuous"]
-    return {name: entry for entry in beside for name, key in MEMBERS.items() if key in entry.name.upper().split()}
+    keywords = MEMBERS | {keyword: keyword for keyword in _MULTIPLIERS}
+    return {name: entry for entry in beside for name, key in keywords.items() if key in entry.name.upper().split()}

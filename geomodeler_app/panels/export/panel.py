@@ -1,6 +1,7 @@
 """The export panel: choose a model, say how it becomes a case, then write it or run it."""
 
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
@@ -42,6 +43,7 @@ class ExportPanel(EnginePanel):
         self._laid_out = True
         for name in MEMBERS:
             self.pickers[name].combo.activated.connect(lambda: self._choose_model(_BY_HAND))
+        self.pickers["others"].list.itemClicked.connect(lambda: self._choose_model(_BY_HAND))
         self.pickers["wells"].list.edited.connect(self._take_own_wells)
         self.model.activated.connect(lambda: self._choose_model(self.model.currentData()))
         state.items_changed.connect(self._follow_project)
@@ -97,8 +99,8 @@ class ExportPanel(EnginePanel):
         """Ask for a folder, and write the cases there as a job."""
         if self.export_job is not None or super().problem() or (folder := ask_folder(self, "Export to")) is None:
             return
-        project, engine, refs, settings = self.state.project, self.engine, self.refs(), self.form.settings()
-        formats = self._ticked()
+        project, engine, refs, formats = self.state.project, self.engine, self.refs(), self._ticked()
+        settings = cast(CaseSettings, self.form.settings())
 
         def work(context: Context) -> tuple[Table, Path]:
             return export_cases(load_inputs(project, engine, refs), settings, folder, context, formats), folder

@@ -10,6 +10,7 @@ from geomodeler_engines.project import Run
 from ...state import State
 from ...widgets.basics import button, column, row, scrolling
 from ...widgets.card import CardView
+from ...widgets.plot import Plot
 from ..base import EnginePanel
 
 _ROUND_THE_EDGE = np.array([(0, 0), (0, 1), (1, 1), (1, 0), (0, 0)])
@@ -30,7 +31,7 @@ class GridPanel(EnginePanel):
         series = (
             Series("Grid", edge[:, 0], edge[:, 1]),
             Series("Origin", edge[:1, 0], edge[:1, 1], "points"),
-            *(Series(each.name, *_outline(each.support).T, style="dashed") for each in horizons),  # type: ignore[misc]
+            *(_outline(each.name, each.support) for each in horizons),
         )
         zones = "; ".join(f"{zone.name}: layers {zone.start + 1} to {zone.stop}" for zone in plan.zones)
         chart = Chart("", Axis("East", "m"), Axis("North", "m"), series)
@@ -38,15 +39,18 @@ class GridPanel(EnginePanel):
 
     def show_preview(self, preview: Card | None) -> None:
         self.outline.set_card(preview)
+        for plot in self.outline.findChildren(Plot):
+            plot.setAspectLocked(True)
 
     def show_results(self, *ended: object) -> None:
         """The grid shows in the window, so the dialog lists nothing."""
 
 
-def _outline(places: Array) -> Array:
+def _outline(name: str, places: Array) -> Series:
     """A closed line through the outermost places in each of many directions."""
     angles, centred = np.linspace(0, 2 * np.pi, 33), places - places[0]
-    return places[[(centred @ (np.cos(angle), np.sin(angle))).argmax() for angle in angles]]
+    east, north = places[[(centred @ (np.cos(angle), np.sin(angle))).argmax() for angle in angles]].T
+    return Series(name, east, north, "dashed")
 
 
 class GridDialog(QDialog):

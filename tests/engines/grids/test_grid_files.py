@@ -101,7 +101,8 @@ def test_properties_alone_are_read_onto_a_given_grid(read):
 
 
 def test_faults_multipliers_and_pinch_survive_export_in_other_units(read, tmp_path):
-    text = "FAULTS\n'F 1' 1 1 1 1 1 1 I /\nF2 2 2 1 1 1 1 'Y-' /\n/\nMULTFLT\n'F*' 0.5 /\nF2 0 /\n/\nPINCH\n1 NOGAP 2* ALL /"
+    text = "FAULTS\n'F 1' 1 1 1 1 1 1 I /\nF2 2 2 1 1 1 1 'Y-' /\n/\n"
+    text += "MULTFLT\n'F*' 0.5 /\nF2 0 /\n/\nPINCH\n1 NOGAP 2* ALL /"
     write_properties(read(FEET + TWO_CELLS + text)["a"], [], tmp_path / "b.grdecl")
     grid = read_grid(tmp_path / "b.grdecl", Context())["b"]
     assert grid.faults == (FaultSegment("F 1", *[(0, 1)] * 3, "X"), FaultSegment("F2", (1, 2), (0, 1), (0, 1), "Y-"))

@@ -70,7 +70,7 @@ def test_points_in_feet_above_a_thickness_make_a_grid():
     places = all_centres(MAP)[0].reshape(-1, 3)
     places[:, 2] = -plane(places, 2000, 0.02) / 0.3048
     points = HardData(Table.of("Top", {"Z": places[:, 2]}), places)
-    grid = build({"points": [points]}, depth_unit="ft", elevation=True, layers=(1,), thicknesses=(10,))
+    grid = build({"points": [points]}, depth_unit="feet", elevation=True, layers=(1,), thicknesses=(10,))
     assert grid.active is None
     np.testing.assert_allclose(grid.depths(), plane(all_centres(grid), 2005, 0.02), atol=1e-4)
 

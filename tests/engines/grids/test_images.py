@@ -92,6 +92,10 @@ def test_a_file_without_a_size_asks_for_one(read):
 
 def test_a_bare_matrix_starts_in_the_south(read):
     assert read("1,2,3\n4,5,6\n", "m.csv").values.tolist() == [[[1, 2, 3], [4, 5, 6]]]
+    row = ";".join(["0,5"] * 30) + "\n"
+    assert read(f"Channels, 2019\n\n{row}{row}", "m.csv").values.tolist() == [[[0.5] * 30] * 2]
+    with pytest.raises(InputError, match="line 3: this row has 2 values"):
+        read("1,2,3\n4,5,6\n7,,9\n", "m.csv")
 
 
 def test_faults_are_named_with_their_place(read):
@@ -182,7 +186,7 @@ def test_the_guess_between_facies_and_a_quantity_can_be_corrected(read):
 
 SURFACES = {
     "irap": "-996 2 10 20\n100 120 200 220\n3 0 100 200\n0 0 0 0 0 0 0\n1 2 3\n4 5 9999900\n",
-    "zmap": "! made up\n@top, GRID, 4\n15, -99999.0, , 4, 1\n2, 3, 100, 120, 200, 220\n0, 0, 0\n@\n4 1\n5 2\n-99999 3\n",
+    "zmap": "! test\n@top, GRID, 4\n15, -99999.0, , 4, 1\n2, 3, 100, 120, 200, 220\n0, 0, 0\n@\n4 1\n5 2\n-99999 3\n",
     "cps3": 'FSASCI 0 1 "Computed" 0 1E+30\nFSATTR 0 0\nFSLIMI 100 120 200 220 -5 -1\nFSNROW 2 3\nFSXINC 10 20\n'
     "->MSMODL: top\n-4 -1 -5 -2 1E+30 -3\n",
     "asc": "ncols 3\nnrows 2\nxllcorner 95\nyllcorner 190\ndx 10\ndy 20\nNODATA_value -1\n4 5 -1\n1 2 3\n",

@@ -90,8 +90,10 @@ def write_properties(
             write_npy(properties[0], partial)
         elif suffix in (".gslib", ".sgems"):
             upward.write_gslib(grid, properties, partial, context)
-        elif suffix.startswith(".vt"):
-            upward.write_vtk(grid, properties, partial)
+        elif suffix == ".vtk":
+            upward.write_legacy_vtk(grid, properties, partial, context)
+        elif suffix in (".vti", ".vtu"):
+            upward.write_xml_vtk(grid, properties, partial)
         else:
             _write_corner_point(CornerPointGrid.of(grid), properties, partial, egrid.init_beside(path), units, context)
 

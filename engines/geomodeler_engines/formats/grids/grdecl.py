@@ -1,6 +1,7 @@
 """Reading GRDECL files, and the grid of a whole deck."""
 
 import math
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from .frame import length_unit
 from .scanner import Scanner
 
 Box = tuple[slice, slice, slice]
-_OPERATIONS = {
+_OPERATIONS: dict[str, Callable[[Array, float], Array | float]] = {
     "EQUALS": lambda _, value: value,
     "ADD": np.add,
     "MULTIPLY": np.multiply,

@@ -1,8 +1,11 @@
-"""Writing GSLIB and VTK, whose z points up and whose first layer is the bottom."""
+"""Writing GSLIB and VTK, whose z points up and whose first layer is the bottom.
 
-from collections.abc import Sequence
+Legacy VTK is written directly, because VTK's own writer keeps six digits of an origin and holds up the window.
+"""
+
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 import numpy as np
@@ -33,44 +36,72 @@ def write_gslib(grid: Grid, properties: Sequence[Property], path: Path, context:
             stream.write(text)
 
 
-def write_vtk(grid: Grid, properties: Sequence[Property], path: Path) -> None:
-    """An image for a box, or one hexahedron for each active cell. A legacy file cannot rotate an image."""
+def write_legacy_vtk(grid: Grid, properties: Sequence[Property], path: Path, context: Context) -> None:
+    """Structured points for an unrotated box, or else one hexahedron for each active cell."""
+    with path.open("wb") as stream:
+        stream.write(b"# vtk DataFile Version 3.0\nGeomodeler\nBINARY\n")
+        if isinstance(grid, BoxGrid) and not grid.rotation:
+            count, arrays = _write_points_header(stream, grid), map(_from_below, properties)
+        else:
+            count, arrays = _write_hexahedra(stream, grid, context), map(_active_values, properties)
+        stream.write(f"CELL_DATA {count}\nFIELD properties {len(properties)}\n".encode())
+        for each, values in zip(properties, arrays, strict=True):
+            stream.write(f"{quote(_one_line(each))} 1 {count} float\n".encode())
+            stream.write(values.astype(">f4").tobytes() + b"\n")
+
+
+def _write_points_header(stream: BinaryIO, grid: BoxGrid) -> int:
+    triples = {"DIMENSIONS": np.add(grid.shape[::-1], 1), "SPACING": grid.cell_size, "ORIGIN": _bottom_corner(grid)}
+    lines = "".join(f"{name} {x:.15g} {y:.15g} {z:.15g}\n" for name, (x, y, z) in triples.items())
+    stream.write(f"DATASET STRUCTURED_POINTS\n{lines}".encode())
+    return grid.size
+
+
+def _write_hexahedra(stream: BinaryIO, grid: Grid, context: Context) -> int:
+    count = int(grid.active_mask.sum())
+    stream.write(f"DATASET UNSTRUCTURED_GRID\nPOINTS {8 * count} double\n".encode())
+    for k, corners in enumerate(_corners_by_layer(grid)):
+        context.progress(k / grid.shape[0], "Writing VTK")
+        stream.write(corners.astype(">f8").tobytes())
+    cells = np.full((count, 9), 8, ">i4")
+    cells[:, 1:] = np.arange(8 * count, dtype=np.int32).reshape(-1, 8)
+    for heading, numbers in (
+        (f"CELLS {count} {cells.size}", cells),
+        (f"CELL_TYPES {count}", np.full(count, _VTK_HEXAHEDRON, ">i4")),
+    ):
+        stream.writelines([f"\n{heading}\n".encode(), numbers.data])
+    stream.write(b"\n")
+    return count
+
+
+def write_xml_vtk(grid: Grid, properties: Sequence[Property], path: Path) -> None:
+    """Image data (.vti) for a box, or one hexahedron for each active cell (.vtu)."""
     from vtkmodules.util.numpy_support import numpy_to_vtk
-    from vtkmodules.vtkIOLegacy import vtkDataSetWriter
     from vtkmodules.vtkIOXML import vtkXMLDataSetWriter
 
-    suffix = path.suffix.lower()
-    if suffix == ".vtk" and isinstance(grid, BoxGrid) and not grid.rotation:
-        return _write_structured_points(grid, properties, path)
-    data = _image(grid) if suffix == ".vti" else _hexahedra(grid)
+    data, values = (_image(grid), _from_below) if path.suffix.lower() == ".vti" else (_hexahedra(grid), _active_values)
     for each in properties:
-        values = _from_below(each) if suffix == ".vti" else as_numbers(each)[grid.active_mask]
-        array = numpy_to_vtk(values, deep=True)
+        array = numpy_to_vtk(values(each), deep=True)
         array.SetName(_one_line(each))
         data.GetCellData().AddArray(array)
-    if suffix == ".vtk":
-        writer = vtkDataSetWriter()
-        writer.SetFileTypeToBinary()
-    else:
-        writer = vtkXMLDataSetWriter()
-        writer.SetCompressionLevel(1)
     path.touch()
+    writer = vtkXMLDataSetWriter()
+    writer.SetCompressionLevel(1)
     writer.SetFileName(str(path))
     writer.SetInputData(data)
     if not writer.Write():
         raise InputError("The VTK file could not be written. Check that the disk has room.")
 
 
-def _write_structured_points(grid: BoxGrid, properties: Sequence[Property], path: Path) -> None:
-    """VTK's own writer keeps six digits of the origin, which moves a grid at UTM coordinates by metres."""
-    triples = {"DIMENSIONS": np.add(grid.shape[::-1], 1), "SPACING": grid.cell_size, "ORIGIN": _bottom_corner(grid)}
-    geometry = "".join(f"{name} {x:.15g} {y:.15g} {z:.15g}\n" for name, (x, y, z) in triples.items())
-    with path.open("wb") as stream:
-        stream.write(f"# vtk DataFile Version 3.0\nGeomodeler\nBINARY\nDATASET STRUCTURED_POINTS\n{geometry}".encode())
-        stream.write(f"CELL_DATA {grid.size}\nFIELD properties {len(properties)}\n".encode())
-        for each in properties:
-            stream.write(f"{quote(_one_line(each))} 1 {grid.size} float\n".encode())
-            stream.write(_from_below(each).astype(">f4").tobytes() + b"\n")
+def _active_values(source: Property) -> Array:
+    return as_numbers(source)[source.grid.active_mask]
+
+
+def _corners_by_layer(grid: Grid) -> Iterator[Array]:
+    """The corners of the active cells in VTK's order, which for a J that runs south must be mirrored."""
+    order = _VTK_CORNERS if np.linalg.det(grid.directions()) > 0 else _VTK_CORNERS ^ 2
+    for k, active in enumerate(grid.active_mask):
+        yield grid.corners(np.array(k), *np.nonzero(active)).reshape(-1, 8, 3)[:, order] * (1, 1, -1)
 
 
 def _one_line(source: Property) -> str:
@@ -105,13 +136,7 @@ def _hexahedra(grid: Grid) -> Any:
     from vtkmodules.vtkCommonCore import vtkPoints
     from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkUnstructuredGrid
 
-    # Where J runs south, the same order would turn each cell inside out.
-    order = _VTK_CORNERS if np.linalg.det(grid.directions()) > 0 else _VTK_CORNERS ^ 2
-    layers = [
-        grid.corners(np.array(k), *np.nonzero(active)).reshape(-1, 8, 3)[:, order] * (1, 1, -1)
-        for k, active in enumerate(grid.active_mask)
-    ]
-    corners = np.concatenate(layers).reshape(-1, 3)
+    corners = np.concatenate(list(_corners_by_layer(grid))).reshape(-1, 3)
     mesh, points, cells = vtkUnstructuredGrid(), vtkPoints(), vtkCellArray()
     points.SetData(numpy_to_vtk(corners))
     cells.SetData(8, numpy_to_vtkIdTypeArray(np.arange(len(corners), dtype=np.int64), deep=True))

@@ -10,13 +10,14 @@ import numpy as np
 
 from ...core import Array, BoxGrid, Context, InputError, Shape, require_memory
 from ..grid_values import MissingDimensions
-from ..number_text import Text, line_numbers
+from ..number_text import Text, line_numbers, separators
 from .raster import BYTES_PER_VALUE, Raster, box_from_below, require_count
 
 _SIZE_IN_TITLE = re.compile(
     r"(\d+)\s*[x×]\s*(\d+)(?:\s*[x×]\s*(\d+))?|(?<![\d.-])(\d+)\s+(\d+)\s+(\d+)\s*$", re.IGNORECASE
 )
 _POSITION = re.compile(r"(utm[ _]?)?(x|y|i|j|east(ing)?|north(ing)?)([ _-]?(coord\w*|loc\w*|index))?\b", re.IGNORECASE)
+_LINE = re.compile(r"[^\n]+")
 _NARROWEST_MATRIX = 24
 
 
@@ -48,7 +49,8 @@ def looks_like_grid(head: str) -> bool:
     lines = _first_lines(head)
     if header := _header(lines, len(head)):
         return not header.is_points
-    return bool(lines) and all(len(line.numbers) >= _NARROWEST_MATRIX for line in lines[:2]) and len(lines) > 1
+    rows = _below_title(lines)
+    return len(rows) > 1 and all(len(row.numbers) >= _NARROWEST_MATRIX for row in rows[:2])
 
 
 def read_gslib(text: Text, context: Context, cells: tuple[int, int, int] | None) -> Raster:
@@ -154,19 +156,34 @@ def _arrange(values: Array, shape: Shape, order: str, source: str) -> Array:
         raise InputError(f"{source}: SORTING {order} is not understood. It should read like +X+Y+Z.")
     axes = ["ZYX".index(axis) for _, axis in reversed(steps)]
     cubes = values.reshape(-1, *(shape[axis] for axis in axes)).transpose(0, *(np.argsort(axes) + 1))
-    return np.flip(cubes, ["ZYX".index(axis) + 1 for sign, axis in steps if (sign == "-") != (axis == "Z")])
+    return np.flip(cubes, tuple("ZYX".index(axis) + 1 for sign, axis in steps if (sign == "-") != (axis == "Z")))
+
+
+def _below_title(lines: list[Line]) -> list[Line]:
+    """The lines without the few words above a wide matrix. A row of headings stays, since it makes a table."""
+    first = next((n for n, line in enumerate(lines) if line.numbers), 0)
+    wide = lines and len(lines[first].numbers) >= _NARROWEST_MATRIX
+    short = all(len(re.split(r"[\s,;]+", line.words)) < _NARROWEST_MATRIX // 2 for line in lines[:first])
+    return lines[first:] if wide and short else lines
 
 
 def _read_matrix(text: Text, lines: list[Line], context: Context) -> Raster:
-    if not lines:
+    if not (lines := _below_title(lines)):
         raise InputError(f"{text.name} is empty.")
-    widths = [len(line.numbers) for line in lines[:3]]
-    if widths[0] < 2 or len(widths) < 2 or widths[1] != widths[0]:
+    width = len(lines[0].numbers)
+    if width < 2 or len(lines) < 2 or len(lines[1].numbers) < 2:
         raise InputError(
             f"{text.where(lines[0].start)}: '{lines[0].words[:40]}' does not start a grid. A GSLIB grid has the cell "
             "counts NX NY NZ, the number of variables, a name on each line, and then the values."
         )
-    values = text.numbers(lines[0].start, context)
-    rows = len(re.findall(r'^[ \t,;"]*[^\s,;"\x1a]', text.content, re.MULTILINE))
-    require_count(text.name, len(values), (rows, widths[0]), rows * widths[0])
-    return Raster(BoxGrid((1, rows, widths[0])), {"": values.reshape(1, rows, -1)})
+    rows, marks = [], separators(lines[0].words)
+    for line in _LINE.finditer(text.content, lines[0].start):
+        context.progress(line.start() / len(text.content), f"Reading {text.name}")
+        rows.append(text.parse(line.start(), line[0].translate(marks), "the matrix"))
+        if len(rows[-1]) not in (0, width):
+            raise InputError(
+                f"{text.where(line.start())}: this row has {len(rows[-1])} values but the first has {width}. "
+                "The file is cut short, or has empty cells: write nan in those."
+            )
+    values = np.concatenate(rows).reshape(1, -1, width)
+    return Raster(BoxGrid(values.shape), {"": values})

@@ -1,9 +1,11 @@
 """Pictures and TIFF stacks. A picture's top row is its north, and a stack's first page is its top layer."""
 
+import logging
 import zlib
 from dataclasses import replace
 from pathlib import Path
 from struct import error as StructError
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +13,15 @@ from ...core import Array, BoxGrid, Context, InputError, facies_table, require_m
 from ..grid_values import MOST_FACIES
 from .raster import BYTES_PER_VALUE, Raster
 
+if TYPE_CHECKING:
+    from tifffile import TiffFile
+
 _LUMINANCE = np.array([0.299, 0.587, 0.114])
 # A drawn facies map has a few main colours, with thin seams of blends between them.
 _MAIN_SHARE, _MOST_BLENDED, _ON_A_SEAM = 0.01, 0.15, 0.8
+
+# Otherwise tifffile prints its own account of a damaged file above ours.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 def read_picture(path: Path, context: Context) -> Raster:
@@ -39,7 +47,11 @@ def read_tiff(path: Path, context: Context) -> Raster:
             series, page = tiff.series[0], tiff.series[0].keyframe
             require_memory(series.shape, 2 * BYTES_PER_VALUE, f"{path.name}: a picture")
             _require_whole(tiff, path)
-            coloured = page.photometric.name == "RGB" and page.samplesperpixel in (3, 4) and series.dtype == np.uint8
+            coloured = (
+                page.photometric == tifffile.PHOTOMETRIC.RGB
+                and page.samplesperpixel in (3, 4)
+                and series.dtype == np.uint8
+            )
             values = series.asarray() if page.compression in tifffile.TIFF.DECOMPRESSORS else _pages(path)
             null = page.tags.valueof("GDAL_NODATA")
     except InputError:
@@ -55,11 +67,8 @@ def read_tiff(path: Path, context: Context) -> Raster:
     return _numbers(values if null is None else np.where(values == float(null), np.nan, values))
 
 
-def _require_whole(tiff: "object", path: Path) -> None:
+def _require_whole(tiff: "TiffFile", path: Path) -> None:
     """A stack that is cut between pages would otherwise read as a thinner one."""
-    import tifffile
-
-    assert isinstance(tiff, tifffile.TiffFile)
     tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
     if tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
         raise InputError(f"{path.name} is cut short: it names a page that is not there. Copy or save it again.")
