@@ -66,7 +66,7 @@ def _assumed_unit(sheet: Sheet, column: Column, use: str) -> str:
 
 
 def _uses_in(items: Items) -> dict[str, str]:
-    uses = {}
+    uses: dict[str, str] = {}
     for item in items.values():
         if isinstance(item, Well):
             logs = (part for log in item.logs for part in log.split())

@@ -226,7 +226,7 @@ class ImportDialog(QDialog):
 
         def announce(entries: list[Entry]) -> None:
             state.announce_items()
-            state.show(entries[0].id)
+            state.show(min(entries, key=lambda entry: entry.kind != "grid").id)
             state.say(f"Imported {entries[0].name}" + (f" and {len(entries) - 1} more." if entries[1:] else "."))
 
         state.jobs.start("Import", lambda context: store_drafts(project, drafts, context), announce)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from geomodeler_engines.core import Context, Grid, Well, merge_wells
+from geomodeler_engines.core import Context, Well, merge_wells
 from geomodeler_engines.core.well import well_key
 from geomodeler_engines.formats.drafts import Draft, disagreements
 from geomodeler_engines.formats.importing import combine, with_shared_facies
@@ -26,7 +26,7 @@ def store_drafts(project: Project, drafts: Sequence[Draft], context: Context) ->
     items |= dict(zip(labels, new_wells[len(old_wells) :], strict=True))
     known = {well_key(well.name): (entry, well) for entry, well in zip(held, old_wells, strict=True)}
     entries = []
-    for number, (label, item) in enumerate(sorted(items.items(), key=lambda pair: not isinstance(pair[1], Grid))):
+    for number, (label, item) in enumerate(items.items()):
         context.progress(number / len(items), label)
         if isinstance(item, Well) and well_key(item.name) in known:
             entry, old = known[well_key(item.name)]
