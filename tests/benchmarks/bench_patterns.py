@@ -51,7 +51,7 @@ def simulate(image, shape, count, hard=None, **settings):
     start = time.process_time()
     prepared = prepare(inputs, PatternSettings(cells=shape[::-1], **settings), context)
     trained = time.process_time()
-    values = [prepared.realize(n, np.random.default_rng(n), context).values for n in range(count)]
+    values = [prepared.realize(np.random.default_rng(n), context).values for n in range(count)]
     return np.array(values), trained - start, (time.process_time() - trained) / count
 
 

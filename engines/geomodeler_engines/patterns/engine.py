@@ -20,11 +20,11 @@ FACIES_ONLY = frozenset({"proportions", "proportion_curves", "probabilities", "p
 class Patterns(Engine[PatternInputs, PatternSettings, "Prepared"]):
     """Realizations that reproduce the patterns of a training image and honour wells, proportions and trends."""
 
-    title = "Pattern simulation"
+    title = "Patterns"
     inputs_type = PatternInputs
     settings_type = PatternSettings
     outputs = (
-        Output("facies", "Realizations", option="out"),
+        Output("facies", "", option="out"),
         Output("scores", "Score card"),
         Output("pattern_map", "Pattern map"),
     )
@@ -56,7 +56,7 @@ class Patterns(Engine[PatternInputs, PatternSettings, "Prepared"]):
         return prepare(inputs, settings, context)
 
     def realize(self, prepared: "Prepared", number: int, rng: np.random.Generator, context: Context) -> Items:
-        return {"facies": prepared.realize(number, rng, context)}
+        return {"facies": prepared.realize(rng, context)}
 
     def summarise(self, prepared: "Prepared", results: Mapping[str, Ensemble[Any]], context: Context) -> Items:
         from .scores import score_card

@@ -102,7 +102,7 @@ def automatic_template(method: Method, lengths: Array, room: Array) -> Shape:
 def automatic_levels(method: Method, template: Shape, room: Array) -> int:
     """Sizes of patch down to the smallest, or as many multigrids, up to three, as the image has room for."""
     if method == "patches":
-        side = np.prod(template) ** (1 / max(1, np.count_nonzero(np.array(template) > 1)))
+        side = np.prod(template) ** (1 / max(1, sum(each > 1 for each in template)))
         return 1 + max(0, round(np.log(SMALLEST / side / REROUTE) / np.log(SHRINK) - 0.25))
     return 1 + sum(max(_spacing(template, level, room)) == 2**level for level in (1, 2))
 

@@ -52,26 +52,24 @@ class Prepared:
     job: Job
     reused: bool
 
-    def realize(self, number: int, rng: np.random.Generator, context: Context) -> Property:
+    def realize(self, rng: np.random.Generator, context: Context) -> Property:
         values = self.job.atlas.values[simulate(self.job, rng, context)]
         cells = tuple(self.data.cells.T)
         if self.facies:
             possible = _can_be_met(self.data, self.palette)
-            if missed := np.count_nonzero(possible & (values[cells] != self.data.values)):
-                context.warn(
-                    f"Realization {number}: no pattern met {missed} hard data, so they are set in their cells."
-                )
+            if (possible & (values[cells] != self.data.values)).any():
+                context.warn("Some hard data fit no pattern of the image, so they are set in their cells alone.")
         values[cells] = self.data.values
         if self.job.targets.steered:
-            self._check_proportions(number, values[self.domain.active], context)
+            self._check_proportions(values[self.domain.active], context)
         return self.domain.embed("Facies" if self.facies else self.image.name, values, self.image.unit, self.facies)
 
-    def _check_proportions(self, number: int, codes: Array, context: Context) -> None:
+    def _check_proportions(self, codes: Array, context: Context) -> None:
         gaps = np.array([np.mean(codes == code) for code in self.palette.values]) - self.job.targets.overall
-        if (gap := np.abs(gaps).max()) > PROPORTION_TOLERANCE:
+        if np.abs(gaps).max() > PROPORTION_TOLERANCE:
             context.warn(
-                f"Realization {number} misses its target proportions by {gap:.2f}. The image's patterns or the hard "
-                "data allow no closer match; try a target nearer to theirs."
+                f"Some realizations miss the target proportions by over {PROPORTION_TOLERANCE}. The image's patterns "
+                "or the hard data allow no closer match."
             )
 
 

@@ -16,4 +16,4 @@ def sketch(inputs: PatternInputs, settings: PatternSettings, context: Context) -
     nz, ny, nx = np.minimum(shape, LARGEST[shape[0] == 1]).tolist()
     small = settings.model_copy(update={"cells": (nx, ny, nz), "zone": None, "realizations": 1})
     prepared = prepare(PatternInputs(training_image=inputs.training_image), small, context)
-    return prepared.realize(1, np.random.default_rng(0), context)
+    return prepared.realize(np.random.default_rng(0), context)

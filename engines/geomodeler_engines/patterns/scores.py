@@ -89,7 +89,7 @@ def score_card(prepared: Prepared, realizations: Ensemble[Property], context: Co
         references["Wells"] = yardstick.measure_wells(prepared.data, prepared.domain.shape)
     return Card(
         f"Realizations against {prepared.image.name}",
-        _notes(prepared, count, len(realizations), min(met)),
+        _notes(prepared, count, len(realizations), int(min(met))),
         (_score_table(np.array(scores)), *_proportion_tables(prepared, profiles, references)),
         (*yardstick.charts(profiles, references), _divergence_chart(ruler.strides, divergences)),
     )

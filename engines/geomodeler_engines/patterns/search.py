@@ -25,6 +25,7 @@ MATCH_PROBES = 768
 OPEN_PROBES = 96
 NEIGHBOUR_PROBES = 48
 FINALISTS = 16
+AVOIDABLE = 0.25  # weight of a datum that the seam can keep out of the new pattern
 LEAST_WITH_DATA = 4000
 TREND_COST = 4.0  # of a trend that is off by its whole range
 NOISE = 0.01  # at most; parts finalists that are as good as each other
@@ -57,9 +58,11 @@ class Query(NamedTuple):
         bits, mask: (words,) the answers to the tests, and which of them are known.
         bit_cost: Cost of one differing bit.
         prices: (kinds,) cost of one 255th of a pattern being of each kind.
-        data_offsets, data_shades: The hard data, by offset in the image.
-        datum_cost: Cost of one step of difference from a datum.
+        data_offsets, data_shades, data_costs: The hard data by offset in the image, and the cost of one step of
+            difference from each.
         continuations: (c, 3) centres in the image that would continue a neighbour.
+        offsets: The template's cells as offsets in the image.
+        matched, opened: Samples of the cells that should look the same, and of those that will change.
     """
 
     bits: Array
@@ -68,8 +71,11 @@ class Query(NamedTuple):
     prices: Array
     data_offsets: Array
     data_shades: Array
-    datum_cost: float
+    data_costs: Array
     continuations: Array
+    offsets: Array
+    matched: Array
+    opened: Array
 
 
 @intrinsic
@@ -101,7 +107,7 @@ def find(
     query = _make_query(canvas, image, template, index, view, centre, data, effort)
     node_costs = _node_costs(index, query, luck)
     finalists = _scan_members(canvas, image, index, query, node_costs, effort)
-    costs = _full_costs(canvas, image, template, index, view, centre, query, effort, finalists)
+    costs = _full_costs(canvas, image, view, centre, query, effort, finalists)
     for place in range(len(finalists)):
         luck = (luck * 9821.0 + 0.211327) % 1.0
         costs[place] += NOISE * luck
@@ -142,10 +148,15 @@ def _make_query(
             bits[test // WORD] |= np.uint64(answers[test, shades[cell]]) << bit
             known += 1
     data_offsets, data_shades = np.empty(data, np.int64), np.empty(data, np.int64)
+    data_costs = np.full(data, effort.hard / image.sill / max(data, 1) ** 0.5)
     for datum in range(data):
+        if len(template.watched) == cells and state[view.data[datum]] == MATCHED:
+            data_costs[datum] *= AVOIDABLE
         k, j, i = template.watched[view.data[datum]]
         data_offsets[datum] = (k * image.shape[1] + j) * image.shape[2] + i
         data_shades[datum] = canvas.hard[centre + view.watched[view.data[datum]]]
+    matched = _sample(template.probes, state, MATCHED, MATCH_PROBES)
+    opened = _sample(template.probes, state, OPEN, OPEN_PROBES)
     return Query(
         bits,
         mask,
@@ -153,8 +164,11 @@ def _make_query(
         _mean_prices(canvas, template, view, centre),
         data_offsets,
         data_shades,
-        effort.hard / image.sill / max(data, 1) ** 0.5,
+        data_costs,
         _continuations(image, template, view, effort.apart),
+        index.offsets,
+        matched,
+        opened if len(opened) else matched[:OPEN_PROBES],
     )
 
 
@@ -225,7 +239,7 @@ def _node_costs(index: Index, query: Query, luck: float) -> Array:
 def _scan_members(canvas: Canvas, image: Image, index: Index, query: Query, node_costs: Array, effort: Effort) -> Array:
     """The best members by their bits, from the nearest nodes until the effort is spent."""
     used, shades, unlike, centres = canvas.used, image.shades, image.unlike, index.centres
-    data_offsets, data_shades = query.data_offsets, query.data_shades
+    data_offsets, data_shades, data_costs = query.data_offsets, query.data_shades, query.data_costs
     best, finalists = np.full(FINALISTS, NEVER), np.full(FINALISTS, -1)
     run_costs = np.empty(RUN, np.float32)
     # The nodes were ranked blind to hard data, so the members that meet them may lie further down.
@@ -247,7 +261,7 @@ def _scan_members(canvas: Canvas, image: Image, index: Index, query: Query, node
                     if cost >= worst:
                         break
                     shade = shades[centre + data_offsets[datum]]
-                    cost += query.datum_cost * unlike[data_shades[datum], shade]
+                    cost += data_costs[datum] * unlike[data_shades[datum], shade]
                 if cost < worst:
                     k, j, i = _unravel(centre, image.shape)
                     if _is_near(query.continuations, k, j, i, 3):
@@ -282,27 +296,16 @@ def _bit_costs(index: Index, query: Query, first: int, costs: Array) -> None:
 
 @njit(nogil=True, cache=True)
 def _full_costs(
-    canvas: Canvas,
-    image: Image,
-    template: Template,
-    index: Index,
-    view: View,
-    centre: int,
-    query: Query,
-    effort: Effort,
-    finalists: Array,
+    canvas: Canvas, image: Image, view: View, centre: int, query: Query, effort: Effort, finalists: Array
 ) -> Array:
     """The cost of each finalist, from the cells themselves."""
     shades, unlike, kinds, used = image.shades, image.unlike, image.kinds, canvas.used
-    offsets, seen, prices = index.offsets, view.shades, view.prices
+    offsets, seen, prices = query.offsets, view.shades, view.prices
     groups, canvas_offsets = canvas.group, view.offsets
-    matched = _sample(template.probes, view.state, MATCHED, MATCH_PROBES)
-    opened = _sample(template.probes, view.state, OPEN, OPEN_PROBES)
-    if not len(opened):
-        opened = _sample(template.probes, view.state, MATCHED, OPEN_PROBES)
+    matched, opened = query.matched, query.opened
     costs = np.empty(len(finalists))
     for place, origin in enumerate(finalists):
-        mismatch, brought, missed, changed = 0, 0.0, 0, 0
+        mismatch, brought, missed, changed = 0, 0.0, 0.0, 0
         for cell in matched:
             mismatch += unlike[seen[cell], shades[np.uint64(origin + offsets[cell])]]
         for cell in opened:
@@ -312,9 +315,10 @@ def _full_costs(
             if len(image.trend):
                 brought += TREND_COST * abs(np.int64(image.trend[at]) - np.int64(seen[len(offsets) + cell])) / 255
         for datum in range(len(query.data_offsets)):
-            missed += unlike[query.data_shades[datum], shades[origin + query.data_offsets[datum]]]
+            shade = shades[origin + query.data_offsets[datum]]
+            missed += query.data_costs[datum] * unlike[query.data_shades[datum], shade]
         costs[place] = mismatch / image.sill / max(len(matched), 1) + brought / max(len(opened), 1)
-        costs[place] += missed * query.datum_cost + (effort.novel and changed == 0)
+        costs[place] += missed + (effort.novel and changed == 0)
     return costs
 
 

@@ -22,8 +22,11 @@ def choose_domain(inputs: PatternInputs, settings: PatternSettings) -> Domain:
         return Domain.of(inputs.grid, settings.zone)
     own = inputs.training_image.grid
     shape = settings.cells[::-1] if settings.cells else own.shape
-    box = replace(own, shape=shape, active=None, zones=()) if isinstance(own, BoxGrid) else BoxGrid(shape)
-    return Domain.of(box, settings.zone)
+    if not isinstance(own, BoxGrid):
+        return Domain.of(BoxGrid(shape, own.spacing(own.zone(None))), settings.zone)
+    # An image that counts z upward from 0 lies above the datum, where no depth in a point file would find it.
+    east, north, top = own.origin
+    return Domain.of(BoxGrid(shape, own.cell_size, (east, north, max(top, 0.0)), own.rotation), settings.zone)
 
 
 def facing_grid(values: Array, image: Property, domain: Domain) -> Array:

@@ -109,8 +109,8 @@ class PatternMapView(QWidget):
 
     def _facing(self, rgba: Array) -> Slice:
         assert self._drawing is not None
-        _, up, across = self._drawing.pattern_map.axes
-        return Slice(rgba, across, up)
+        axes = self._drawing.pattern_map.axes
+        return Slice(rgba, across=axes[2], up=axes[1])
 
 
 def _draw(model: Model) -> _Drawing:
