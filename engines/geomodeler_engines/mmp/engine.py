@@ -95,13 +95,9 @@ class Mmp(Engine[MmpInputs, MmpSettings, Prepared]):
     )
 
     def hints(self, inputs: MmpInputs, settings: MmpSettings) -> Hints:
-        learns = inputs.measurements is not None or (settings.tune_simulated and inputs.model is None)
-        unused = set() if learns else {"protocol", "particles", "generations"}
+        unused = set() if _learns(inputs, settings) else {"protocol", "particles", "generations"}
         unused |= {"tune_simulated"} if inputs.measurements or inputs.model else set()
-        hints = fluid_hints(inputs.fluids)
-        if learns and settings.protocol == "paper":
-            hints = replace(hints, cautions=(*hints.cautions, "The paper's protocol takes several minutes."))
-        return replace(hints, unused=frozenset(unused))
+        return replace(fluid_hints(inputs.fluids), unused=frozenset(unused))
 
     def prepare(self, inputs: MmpInputs, settings: MmpSettings, rng: np.random.Generator, context: Context) -> Prepared:
         from .simulated import simulated_model
@@ -110,8 +106,7 @@ class Mmp(Engine[MmpInputs, MmpSettings, Prepared]):
             raise InputError("Both measurements and a trained model are chosen. Choose one of them.")
         rows = _checked_rows(inputs.fluids, context)
         detailed = choose_fluid(inputs.fluids, rows, settings.fluid)
-        learns = inputs.measurements is not None or (settings.tune_simulated and inputs.model is None)
-        learnt = _learn(inputs.measurements, settings, rng, context.part(0, 0.8)) if learns else {}
+        learnt = _learn(inputs.measurements, settings, rng, context.part(0, 0.8)) if _learns(inputs, settings) else {}
         model = learnt.get("model", inputs.model)
         return Prepared(rows, detailed, model if isinstance(model, Model) else simulated_model(), learnt, settings)
 
@@ -140,6 +135,10 @@ class Mmp(Engine[MmpInputs, MmpSettings, Prepared]):
             "mmp": results,
             **prepared.learnt,
         }
+
+
+def _learns(inputs: MmpInputs, settings: MmpSettings) -> bool:
+    return inputs.measurements is not None or (settings.tune_simulated and inputs.model is None)
 
 
 def fluid_hints(table: Table) -> Hints:

@@ -125,7 +125,7 @@ def _validate(answers: Sequence[Answer], held_out: Array, oils: Array) -> dict[s
             deviation(held_out[rows], measured[rows]),
             deviation(untrained[rows], measured[rows]),
             half_width(np.log(held_out[rows] / measured[rows])),
-            sorted({answers[row].recommended.method for row in np.flatnonzero(rows)}),
+            sorted({answer.recommended.method for answer in answers if answer.fluid.gas_kind == kind}),
         )
         for kind in np.unique(kinds)
         if (rows := kinds == kind).sum() >= FEWEST_ROWS and len(set(oils[rows])) >= FEWEST_OILS
