@@ -20,6 +20,11 @@ NEWS_INTERVAL_MS = 50
 log = logging.getLogger(__name__)
 
 
+def usual_workers() -> int:
+    """All cores but one, which is left to the window."""
+    return max(1, QThread.idealThreadCount() - 1)
+
+
 class _Worker(QThread):
     """Runs one piece of work and keeps only its latest news, so that no flood of it can stall the window."""
 
@@ -129,7 +134,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.workers = max(1, QThread.idealThreadCount() - 1)
+        self.workers = usual_workers()
         self.running: list[Job] = []
         self._listed: list[Job] = []
         self._closed = False
@@ -206,7 +211,7 @@ class Jobs(QObject):
 
 
 class Latest(QObject):
-    """Unlisted work of which only the newest request matters, such as a preview. Nothing arrives once ``owner`` is gone.
+    """Unlisted work of which only the newest request matters, such as a preview. It stops delivering with its owner.
 
     A new request cancels the one that is running. With ``finish`` it lets that one deliver instead, which suits an
     animation: some frames are skipped, but they keep coming.

@@ -48,6 +48,7 @@ class State(QObject):
     shown_changed = Signal()
     appearance_changed = Signal()
     said = Signal(str)
+    complained = Signal(str)
     pointed = Signal(str)
     page_requested = Signal(str, object)
     recipe_requested = Signal(object)
@@ -135,6 +136,10 @@ class State(QObject):
         """Put a passing message in the status bar."""
         self.said.emit(message)
 
+    def complain(self, message: str) -> None:
+        """Show what went wrong above the centre, until it is dismissed."""
+        self.complained.emit(message)
+
     def open_page(self, title: str, page: QObject) -> None:
         """Bring a panel's own widget to the centre, as a tab that lasts as long as the project is open."""
         self.page_requested.emit(title, page)
@@ -144,9 +149,15 @@ class State(QObject):
         self._followed = None
         self._select(self.project.entry(item_id), number)
 
-    def show_item(self, name: str, item: Item) -> None:
+    def reload(self, *_: object) -> None:
+        """Read the item on display again, after a change that leaves its revision as it was."""
+        if self.selected is not None and self.selected.id in self.project:
+            self._select(self.project.entry(self.selected.id), self.selected.number)
+
+    def show_item(self, name: str, item: Item, *, by_user: bool = False) -> None:
         """Display something that is not in the project. Calls with one name keep the camera, as in an animation."""
         self._loader.cancel()
+        self._followed = None if by_user else self._followed
         self.selected, self.shown = None, Shown(name, item)
         self.shown_changed.emit()
 

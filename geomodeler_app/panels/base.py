@@ -126,11 +126,15 @@ class EnginePanel(QWidget):
     def run(self) -> None:
         if self.job is not None or self.problem():
             return
+        self.watch(
+            self.state.start_run(self.name, self.refs(), self.form.settings(), self.seed(), follow=self.follows_run)
+        )
+
+    def watch(self, job: Job) -> None:
+        """Take a job as this panel's own: draw its previews, offer Stop, and show how it ends."""
         self.failure.say("")
         self._previewer.cancel()
-        self.job = self.state.start_run(
-            self.name, self.refs(), self.form.settings(), self.seed(), follow=self.follows_run
-        )
+        self.job = job
         self.job.previewed.connect(self.show_live)
         self.job.failed.connect(self.failure.say)
         self.job.ended.connect(self._run_ended)

@@ -33,6 +33,7 @@ class CardView(QWidget):
         self._table_column, self._chart_grid, self._per_line = column(), QGridLayout(), 1
         self._chart_grid.setSpacing(8)
         self.setLayout(column(self.title, self.notes, self._table_column, self._chart_grid, spacing=8))
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._steps: Iterator[None] = iter(())
         self._stepper = QTimer(self, singleShot=True, interval=5)
         self._stepper.timeout.connect(self._step)

@@ -40,8 +40,7 @@ class ChartView(QWidget):
         self.title, self.plot, self.scale = Label(role="heading"), Plot(zoomable=zoomable), Legend(state)
         self.key = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignHCenter)
         self.key.setMinimumWidth(1)
-        self.plot.setMinimumHeight(height - 40)
-        self.plot.sizeHint = lambda: pg.QtCore.QSize(280, height - 40)
+        self._height = height - 40
         layout = column(self.title, row(self.plot, self.scale, spacing=0), self.key, margin=6, spacing=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -63,11 +62,18 @@ class ChartView(QWidget):
         self.scale.set_colouring(self._draw_heatmap(chart, chart.heatmap) if chart.heatmap else None)
         inks = _inks(chart)
         bars = [series for series in chart.series if series.style == "bars"]
+        positions = np.concatenate([[], *(self._placed(series.x, chart.x) for series in bars)])
+        distinct = np.unique(positions[np.isfinite(positions)])
+        # Bars stand side by side only where several series have one at the same position.
+        abreast = len(bars) if len(distinct) < np.isfinite(positions).sum() else 1
+        width = 0.85 * (np.diff(distinct).min() if len(distinct) > 1 else 1.0) / abreast
         for series in _with_faint_lines_joined(chart.series):
             x, y = self._placed(series.x, chart.x), self._placed(series.y, chart.y)
             ink = QColor(series.colour or inks[series.name])
             if series.style == "bars":
-                self._draw_bars(x, y, ink, bars.index(series), len(bars), chart.y.log)
+                self._draw_bars(
+                    x + (bars.index(series) % abreast - (abreast - 1) / 2) * width, y, ink, width, chart.y.log
+                )
             elif series.style == "band" and series.upper is not None:
                 self._draw_band(x, y, self._placed(series.upper, chart.y), ink)
             else:
@@ -83,7 +89,10 @@ class ChartView(QWidget):
         self.plot.getViewBox().invertY(chart.y.reversed)
         for side, axis in (("bottom", chart.x), ("left", chart.y)):
             self.plot.getAxis(side).setLogMode(axis.log)
-            self.plot.getAxis(side).setTicks([list(enumerate(axis.categories))] if axis.categories else None)
+            self.plot.getAxis(side).set_categories(axis.categories)
+        line = self.fontMetrics().height() + 1
+        slanted = 0.7 * max(map(self.fontMetrics().horizontalAdvance, chart.x.categories), default=0)
+        self.plot.setMinimumHeight(round(max(self._height, len(chart.y.categories) * line + 50) + min(slanted, 90)))
 
     def _heading(self, axis: Axis) -> str:
         return units.heading(axis.label, units.shown(axis.unit, self._state.units))
@@ -101,7 +110,9 @@ class ChartView(QWidget):
         if heatmap.diverging and heatmap.limits is None:
             low, high = -max(-low, high), max(-low, high)
         name = DIVERGING if heatmap.diverging else SEQUENTIAL
-        colouring = Colouring(scale.label, scale.unit, (), float(low), float(high), scale.log and low > 0, name)
+        colouring = Colouring(
+            scale.label, scale.unit, heatmap.facies, float(low), float(high), scale.log and low > 0, name
+        )
         (x0, x1), (y0, y1) = (
             self._placed(np.array(heatmap.extent[:2]), chart.x),
             self._placed(np.array(heatmap.extent[2:]), chart.y),
@@ -111,14 +122,11 @@ class ChartView(QWidget):
         self.plot.addItem(image)
         return colouring
 
-    def _draw_bars(self, x: Array, y: Array, ink: QColor, place: int, count: int, logarithmic: bool) -> None:
-        steps = np.diff(np.unique(x[np.isfinite(x)]))
-        width = 0.85 * (steps.min() if steps.size else 1.0) / count
+    def _draw_bars(self, x: Array, y: Array, ink: QColor, width: float, logarithmic: bool) -> None:
         if (known := np.isfinite(x + y)).any():
             base = np.floor(y[known].min()) - 0.3 if logarithmic else 0.0
-            centres = x[known] + (place - (count - 1) / 2) * width
             self.plot.addItem(
-                pg.BarGraphItem(x=centres, y0=base, y1=y[known], width=width, brush=ink, pen=pg.mkPen(None))
+                pg.BarGraphItem(x=x[known], y0=base, y1=y[known], width=width, brush=ink, pen=pg.mkPen(None))
             )
 
     def _draw_band(self, x: Array, lower: Array, upper: Array, ink: QColor) -> None:

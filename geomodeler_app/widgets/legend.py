@@ -11,7 +11,7 @@ from geomodeler_engines.core import units
 
 from ..state import State
 from .colour_maps import Colouring
-from .numbers import format_number
+from .numbers import format_number, round_values
 from .theme import colours
 
 _BAR_HEIGHT, _BAR_WIDTH, _MARGIN, _WIDEST = 190, 14, 6, 170
@@ -49,7 +49,9 @@ class Legend(QWidget):
         assert colouring is not None
         shown = units.shown(colouring.unit, self._state.units)
         low, high = (units.convert(limit, colouring.unit, shown) for limit in (colouring.low, colouring.high))
-        values = _round_values(low, high, colouring.logarithmic)
+        values = round_values(low, high)
+        if colouring.logarithmic and high / low >= 30:
+            values = [10.0**power for power in range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)]
         shares = colouring.share(units.convert(np.array(values), shown, colouring.unit))
         return [(float(share), format_number(value, 6)) for share, value in zip(shares, values, strict=True)]
 
@@ -95,13 +97,3 @@ class Legend(QWidget):
     def _paint_text(self, painter: QPainter, area: QRectF, level: float, text: str) -> None:
         box = QRectF(area.left() + _BAR_WIDTH + 6, level - 12, area.width() - _BAR_WIDTH - 6, 24)
         painter.drawText(box, _LEFT, self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
-
-
-def _round_values(low: float, high: float, logarithmic: bool) -> list[float]:
-    if not high > low:
-        return [low]
-    if logarithmic and high / low >= 100:
-        return [10.0**power for power in range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)]
-    rough = (high - low) / 6
-    step = next(size for size in np.array([1, 2, 5, 10]) * 10 ** math.floor(math.log10(rough)) if size >= rough)
-    return [float(n * step) for n in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)]

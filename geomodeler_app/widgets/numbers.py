@@ -44,3 +44,13 @@ def format_duration(seconds: float) -> str:
     if seconds < 90:
         return f"{format_number(round(seconds, 1) if seconds < 10 else round(seconds))} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{format_number(seconds / 3600, 2)} h"
+
+
+def round_values(low: float, high: float, most: int = 6) -> list[float]:
+    """Evenly spaced multiples of 1, 2 or 5 times a power of ten between the limits, for ticks."""
+    if not high > low:
+        return [low]
+    rough = (high - low) / most
+    decade = 10.0 ** math.floor(math.log10(rough))
+    step = next(factor * decade for factor in (1, 2, 5, 10, 20) if factor * decade >= rough)
+    return [n * step for n in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)]

@@ -71,6 +71,10 @@ class ItemPicker(Field):
         if self.source.kind == "property":
             # A run's own results must not become its next input unasked.
             sound = [entry for entry in sound if not entry.run] or sound
+        if self.source.kind == "ensemble":
+            # A run's first output is its main one, and a true ensemble is likelier than a lone property.
+            sound = [entry for entry in sound if entry.numbers] or sound
+            sound = sorted(reversed(sound), key=lambda entry: entry.run or entry.id)
         prefer = self.source.prefer.casefold()
         preferred = [entry for entry in sound if prefer and prefer in entry.name.casefold()]
         likely = preferred or ([] if self.source.optional else sound)

@@ -1,6 +1,7 @@
 """Light and dark colours, the style sheet, and icons."""
 
 from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 import qtawesome
@@ -33,6 +34,7 @@ DARK = Colours(
 )
 
 _ITEM_ICONS = {
+    "run": "play-circle-outline",
     "grid": "grid",
     "property": "gradient-vertical",
     "facies property": "checkerboard",
@@ -46,7 +48,6 @@ _ITEM_ICONS = {
 
 _STYLE = """
 QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 4px; spacing: 3px; }}
-QToolBar[flat="true"] {{ border: 0; padding: 2px; }}
 QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; margin: 0; padding: 1px; }}
 QMainWindow::separator:hover {{ background: {accent}; }}
 QDockWidget::title {{ background: {window}; padding: 5px 6px; }}
@@ -74,6 +75,7 @@ QLabel[role="error"] {{ color: {error}; }}
 QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="title"] {{ font-size: 13pt; font-weight: bold; }}
 QLabel[role="banner"] {{ font-size: 24pt; }}
+QWidget#banner {{ background: {base}; border: 1px solid {error}; border-left-width: 4px; }}
 QLineEdit[invalid="true"] {{ border: 1px solid {error}; border-radius: 2px; padding: 2px; }}
 """
 
@@ -95,14 +97,22 @@ def item_icon(kind: str, role: str = "") -> QIcon:
     return icon(_ITEM_ICONS.get(f"{role} {kind}") or _ITEM_ICONS.get(kind, "help-circle-outline"))
 
 
-def apply_theme(dark: bool) -> None:
+def application_icon() -> QIcon:
+    return QIcon(str(files("geomodeler_resources") / "icons" / "geomodeler.svg"))
+
+
+def apply_theme(dark: bool) -> bool:
+    """Use the light or the dark colours, and say whether that changed anything."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     scheme = DARK if dark else LIGHT
     sheet = _STYLE.format(**scheme._asdict())
-    if application.styleSheet() != sheet:
+    if changed := application.styleSheet() != sheet:
+        # Widgets keep the palette that they had when a style sheet was applied, so the old sheet goes first.
+        application.setStyleSheet("")
         application.setPalette(_palette(scheme))
         application.setStyleSheet(sheet)
+    return changed
 
 
 def _palette(scheme: Colours) -> QPalette:

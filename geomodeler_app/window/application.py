@@ -1,13 +1,21 @@
 """The QApplication, and the process-wide settings that keep the window responsive and stable."""
 
 import gc
+import os
 import sys
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from geomodeler_engines.core import InputError
+
+from ..views.opengl import surface_format
 from ..widgets.theme import apply_theme
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def prepare_application() -> QApplication:
@@ -18,9 +26,12 @@ def prepare_application() -> QApplication:
     sys.setswitchinterval(0.0005)
     application = QApplication.instance()
     if not isinstance(application, QApplication):
-        surface = QSurfaceFormat.defaultFormat()
-        surface.setSwapInterval(0)
-        QSurfaceFormat.setDefaultFormat(surface)
+        if not has_display():
+            raise InputError("There is no display to open the window on. Set DISPLAY, or use a command: see --help.")
+        if sys.platform == "linux" and os.environ.get("DISPLAY"):
+            # Floating docks cannot always be dragged on Wayland.
+            os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland")
+        QSurfaceFormat.setDefaultFormat(surface_format())
         application = QApplication(["geomodeler"])
     application.setApplicationName("Geomodeler")
     application.setOrganizationName("Geomodeler")

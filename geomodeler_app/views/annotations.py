@@ -1,0 +1,150 @@
+"""The words over a 3D picture: axis ticks, well names, the north arrow and the title."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from geomodeler_engines.core import Array, units
+from geomodeler_engines.core.units import UnitSystem
+
+from ..widgets.numbers import format_number, round_values
+from ..widgets.theme import colours
+from .camera import Camera
+from .markers import WellLine
+from .subject import Frame
+
+_NAMES = ("East", "North", "Depth")
+
+
+@dataclass(frozen=True, eq=False)
+class Lettering:
+    frame: Frame
+    camera: Camera
+    title: str
+    note: str
+    wells: tuple[WellLine, ...]
+    axes: bool
+    system: UnitSystem
+
+
+def box_edges(frame: Frame, axis: int) -> Array:
+    """The four edges of the frame along an axis, ``(4, 2, 3)``, each from its low end to its high one in XYZ."""
+    picks = [np.insert(np.tile(pair, (2, 1)), axis, (0, 1), axis=1) for pair in itertools.product((0, 1), repeat=2)]
+    return frame.local(frame.bounds[np.array(picks), np.arange(3)])
+
+
+class Annotations(QWidget):
+    """Lies over the viewport and lets the mouse through. Qt draws its text, so names stay text and stay sharp."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.lettering: Lettering | None = None
+        self._taken: list[QRectF] = []
+
+    def set_lettering(self, lettering: Lettering | None) -> None:
+        self.lettering = lettering
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (lettering := self.lettering) is None:
+            return
+        self._taken = []
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_headings(painter, lettering)
+            self._paint_north(painter, lettering.camera)
+            for well in lettering.wells:
+                head = self._project(lettering, lettering.frame.local(well.xyz[0]))
+                self._write(painter, well.name, head, np.array([0.0, -1.0]), backed=True)
+            for axis in range(3) if lettering.axes else ():
+                self._paint_axis(painter, lettering, axis)
+
+    def _project(self, lettering: Lettering, points: Array) -> Array:
+        return lettering.camera.project(points, self.width(), self.height())
+
+    def _paint_headings(self, painter: QPainter, lettering: Lettering) -> None:
+        area = QRectF(self.rect()).adjusted(10, 7, -10, -7)
+        painter.setPen(QColor(colours().muted))
+        painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, lettering.note)
+        painter.setPen(QColor(colours().text))
+        title = self.fontMetrics().elidedText(lettering.title, Qt.TextElideMode.ElideMiddle, int(area.width()))
+        self._taken.append(painter.drawText(area, Qt.AlignmentFlag.AlignLeft, title))
+
+    def _paint_north(self, painter: QPainter, camera: Camera) -> None:
+        centre, radius = np.array([36.0, self.height() - 36.0]), 17
+        east, north = (camera.axes[:2, :2].T * (1, -1)) * radius
+        ring = [centre + east * math.cos(turn) + north * math.sin(turn) for turn in np.linspace(0, 2 * math.pi, 33)]
+        painter.setPen(QColor(colours().muted))
+        painter.drawPolyline(_polygon(ring))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours().accent))
+        painter.drawPolygon(
+            _polygon(centre + np.array([north, 0.4 * east - 0.7 * north, -0.35 * north, -0.4 * east - 0.7 * north]))
+        )
+        self._write(painter, "N", centre + north, north / (np.linalg.norm(north) or 1.0))
+
+    def _paint_axis(self, painter: QPainter, lettering: Lettering, axis: int) -> None:
+        """Ticks go on an edge of the silhouette: the lowest on screen, or the leftmost of those that stand upright."""
+        frame = lettering.frame
+        edges = self._project(lettering, box_edges(frame, axis))
+        along = edges[0, 1] - edges[0, 0]
+        if (length := float(np.linalg.norm(along))) < 24:
+            return
+        outward = np.array([-along[1], along[0]]) / length
+        outward *= np.sign(outward[1]) if abs(outward[1]) > 0.05 else -np.sign(outward[0])
+        start = edges[np.argmax(edges[:, 0] @ outward), 0]
+        unit = units.shown("m", lettering.system)
+        low, high = units.convert(frame.bounds[:, axis], "m", unit)
+        painter.setPen(QPen(QColor(colours().muted), 1))
+        painter.drawLine(QPointF(*start), QPointF(*(start + along)))
+        reach = 0.0
+        for value in round_values(low, high, max(2, round(length / (45 if axis == 2 else 75)))):
+            at = start + along * (value - low) / (high - low)
+            painter.setPen(QPen(QColor(colours().muted), 1))
+            painter.drawLine(QPointF(*at), QPointF(*(at + 4 * outward)))
+            box = self._write(painter, format_number(value, 9), at + 3 * outward, outward, muted=True)
+            reach = max(reach, abs(outward[0]) * box.width() + abs(outward[1]) * box.height())
+        middle = start + along / 2 + (reach + 8) * outward
+        heading = units.heading(_NAMES[axis], unit)
+        if abs(outward[1]) > 0.05:
+            self._write(painter, heading, middle, outward, always=True)
+        else:
+            painter.save()
+            painter.translate(*middle)
+            painter.rotate(-90)
+            self._write(painter, heading, np.zeros(2), np.array([0.0, -1.0]), always=True)
+            painter.restore()
+
+    def _write(
+        self,
+        painter: QPainter,
+        text: str,
+        at: Array,
+        side: Array,
+        *,
+        muted: bool = False,
+        backed: bool = False,
+        always: bool = False,
+    ) -> QRectF:
+        """Write text just to that side of a point, unless it would cover other text."""
+        size = np.array([self.fontMetrics().horizontalAdvance(text) + 6, self.fontMetrics().height()])
+        box = QRectF(*(at + side * (size / 2 + 2) - size / 2), *size)
+        if always or not any(box.intersects(other) for other in self._taken):
+            self._taken.append(box)
+            if backed:
+                backing = QColor(colours().base)
+                backing.setAlpha(190)
+                painter.fillRect(box, backing)
+            painter.setPen(QColor(colours().muted if muted else colours().text))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        return box
+
+
+def _polygon(points: Array | list[Array]) -> QPolygonF:
+    return QPolygonF([QPointF(*point) for point in points])

@@ -1,0 +1,161 @@
+"""Two properties side by side under one camera, above a map of their difference."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QSplitter
+
+from geomodeler_engines.core import NO_FACIES, Array, Context, Facies, InputError, Property, Source
+from geomodeler_engines.core.property import require_same_grid
+from geomodeler_engines.project import Ref
+
+from ..jobs import Latest
+from ..widgets.basics import Label, column, holder, row
+from ..widgets.colour_maps import DIVERGING, Colouring
+from ..widgets.legend import Legend
+from ..widgets.numbers import format_number, format_quantity
+from ..widgets.picker import ItemPicker
+from .display import Display, DisplayView
+from .markers import Markers
+from .opengl import Renderer
+from .raster import Raster, slice_raster
+from .raster_plot import RasterPlot
+from .scene import Scene
+from .subject import Look, Picture, colouring_of
+
+_OTHER = Source("other", "Compare with", "", "property", "", "", advanced=False, optional=False, many=False)
+_AGREEMENT = (Facies(0, "Same facies", "#c9ced6"), Facies(1, "Different", "#cc3311"))
+
+
+class _Pair(NamedTuple):
+    """The right-hand picture and the difference, with its mean size or the share of cells that differ."""
+
+    right: Picture
+    difference: Picture
+    amount: float
+
+
+def difference_of(left: Property, right: Property) -> tuple[Property, Colouring, float]:
+    """Left minus right with its mean absolute value or, for facies, where they differ and in what share of cells."""
+    require_same_grid([left, right])
+    if bool(left.facies) != bool(right.facies) or left.unit != right.unit:
+        raise InputError(f"{right.name} and {left.name} are different quantities. Choose another to compare with.")
+    known = left.known & right.known
+    if left.facies:
+        differs = left.values != right.values
+        shown = Property("Difference", left.grid, np.where(known, differs, NO_FACIES), facies=_AGREEMENT)
+        return shown, Colouring("Difference", facies=_AGREEMENT), float(differs[known].mean()) if known.any() else 0.0
+    values = np.where(known, left.values - right.values, np.nan)
+    largest = colouring_of("", np.abs(values), "").high or 1.0
+    # An offset between temperature scales does not apply to a difference, so it keeps the unit that it has.
+    name, unit = ("Left − right [degC]", "") if left.unit == "degC" else ("Left − right", left.unit)
+    colouring = Colouring(name, unit, (), -largest, largest, map_name=DIVERGING)
+    return (
+        Property(name, left.grid, values, unit),
+        colouring,
+        float(np.abs(values[known]).mean()) if known.any() else 0.0,
+    )
+
+
+class Comparison(DisplayView):
+    """The left is the item on display; the right starts as its next realization. Without OpenGL both are maps."""
+
+    def __init__(self, display: Display, renderer: Renderer | None) -> None:
+        super().__init__(display)
+        self.picker, self.summary = ItemPicker(self.state, _OTHER), Label()
+        self.picker.edited.connect(self.invalidate)
+        self.sides = [Scene(self.state, renderer) if renderer else RasterPlot(self.state) for _ in range(2)]
+        self.map, self.legends = RasterPlot(self.state), (Legend(self.state), Legend(self.state))
+        self._link_sides()
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        upper = row(*self.sides, self.legends[0], spacing=0)
+        upper.setStretch(0, 1)
+        upper.setStretch(1, 1)
+        splitter.addWidget(holder(upper))
+        splitter.addWidget(
+            holder(column(row(self.summary, margin=6), row(self.map, self.legends[1], spacing=0), spacing=0))
+        )
+        splitter.setSizes([550, 450])
+        header = row(Label("Compare with", wrap=False), self.picker, margin=5)
+        header.setStretch(1, 1)
+        self.setLayout(column(header, splitter, spacing=0))
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        self._loader = Latest(self, self.state.jobs, finish=True)
+        self._left_key = ""
+        self._last: tuple[object, _Pair] | None = None
+
+    def _link_sides(self) -> None:
+        left, right = self.sides
+        if isinstance(left, Scene) and isinstance(right, Scene):
+            left.steered.connect(right.steer)
+            right.steered.connect(left.steer)
+        elif isinstance(left, RasterPlot) and isinstance(right, RasterPlot):
+            right.setXLink(left)
+            right.setYLink(left)
+
+    def redraw(self) -> None:
+        picture, shown, markers = self.display.picture, self.display.shown, self.display.markers
+        if picture is None or (left := picture.subject.property) is None or shown is None:
+            return
+        if picture.subject.key != self._left_key and shown.entry is not None:
+            self._left_key = picture.subject.key
+            others = [number for number in shown.entry.numbers if number != shown.number]
+            self.picker.set_value(Ref(shown.entry.id, others[0] if others else None))
+        if not (refs := self.picker.value()):
+            return
+        project, ref, last = self.state.project, refs[0], self._last
+        entry = project.entry(ref.id)
+        key = (left, ref, entry.revision)
+        title = entry.name if ref.number is None else f"{entry.name}, realization {ref.number}"
+
+        def load(context: Context) -> tuple[_Pair, Raster, list[Array]]:
+            pair = last[1] if last and last[0] == key else _pair(picture, project.load(ref), title)
+            pair = pair._replace(right=Picture(pair.right.subject, picture.look))
+            raster = slice_raster(left.grid, 0, picture.look.slices[0])
+            return pair, raster, [raster.rgba(each) for each in (picture, pair.right, pair.difference)]
+
+        self._loader.request(load, lambda loaded: self._show(key, picture, markers, *loaded), self._refuse)
+
+    def _show(
+        self, key: object, left: Picture, markers: Markers, pair: _Pair, raster: Raster, images: list[Array]
+    ) -> None:
+        self._last = (key, pair)
+        for side, picture, image in zip(self.sides, (left, pair.right), images, strict=False):
+            if isinstance(side, Scene):
+                side.set_picture(picture, markers)
+            else:
+                side.set_raster(picture, raster, image, markers)
+        self.map.set_raster(pair.difference, raster, images[2], replace(markers, points=None))
+        self.legends[0].set_colouring(left.colouring)
+        self.legends[1].set_colouring(pair.difference.colouring)
+        colouring = pair.difference.colouring
+        assert colouring is not None
+        amount = (
+            f"{format_number(100 * pair.amount, 3)}% of all cells differ"
+            if colouring.facies
+            else f"the mean absolute difference of all cells is {format_quantity(pair.amount, colouring.unit, self.state.units, 3)}"
+        )
+        self.summary.setText(f"Difference in layer K {left.look.slices[0] + 1}; {amount}")
+
+    def _refuse(self, message: str) -> None:
+        self.summary.setText(message)
+        self.map.image.clear()
+        self.legends[1].set_colouring(None)
+        if isinstance(right := self.sides[1], Scene):
+            right.set_picture(None, Markers())
+        else:
+            right.image.clear()
+
+
+def _pair(left: Picture, right: Property, title: str) -> _Pair:
+    assert left.subject.property is not None
+    difference, colouring, amount = difference_of(left.subject.property, right)
+    return _Pair(
+        Picture(replace(left.subject, title=title, property=right), left.look),
+        Picture(replace(left.subject, property=difference, colouring=colouring), Look(map_name=DIVERGING)),
+        amount,
+    )

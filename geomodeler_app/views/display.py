@@ -1,0 +1,210 @@
+"""The picture that the 3D view, the map, the gallery and the comparison all show."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from geomodeler_engines.core import Context, Grid, HardData, Property, units
+from geomodeler_engines.project import Project
+
+from ..jobs import Latest
+from ..state import Shown, State
+from ..widgets.numbers import format_number, format_quantity
+from .markers import Markers, WellStore, frame_around, markers_for, positions_of
+from .subject import AUTOMATIC, Cell, Frame, Look, Picture, Subject, colouring_of, subject_of
+
+_OF_FRAME = {"slices", "slices_shown", "exaggeration"}
+_OF_ITEM = {"hidden_facies", "kept_range", "limits", "map_name", "logarithmic"}
+_LOOK = {each.name for each in fields(Look)}
+_WELLS_ALONE = "wells"
+
+
+class Display(QObject):
+    """Follows the item on display, and keeps the last spatial one while a well or a table is shown.
+
+    The look is remembered with the project: slices for each grid, colours and filters for each item.
+    """
+
+    changed = Signal()
+    markers_changed = Signal()
+
+    def __init__(self, state: State, parent: QObject) -> None:
+        super().__init__(parent)
+        self.state = state
+        self.picture: Picture | None = None
+        self.shown: Shown | None = None
+        self.markers = Markers()
+        self._wells: WellStore | None = None
+        self._marked: object = None
+        self._loader, self._marker = Latest(self, state.jobs, finish=True), Latest(self, state.jobs, finish=True)
+        state.shown_changed.connect(self._follow)
+        state.items_changed.connect(self._follow_items)
+        state.project_opened.connect(self._restart)
+        self._restart()
+
+    def change(self, **choices: Any) -> None:
+        """Change fields of the Look."""
+        if self.picture is None:
+            return
+        subject = self.picture.subject
+        for name, value in choices.items():
+            key = self._memory_key(subject, name)
+            self.state.remember(key, {**self.state.recall(key, {}), name: value})
+        self._set_picture(Picture(subject, replace(self.picture.look, **choices)))
+
+    def _memory_key(self, subject: Subject, field: str) -> str:
+        if field in _OF_FRAME:
+            return f"look {subject.frame.key}"
+        return f"look {subject.key}" if field in _OF_ITEM or subject.growing else "look"
+
+    def _restart(self) -> None:
+        self._wells = WellStore(self.state.project) if self.state.has_project else None
+        self._clear()
+        self._follow()
+
+    def _clear(self) -> None:
+        self._loader.cancel()
+        self._marker.cancel()
+        self.shown, self.markers, self._marked = None, Markers(), None
+        self._set_picture(None)
+        self.markers_changed.emit()
+
+    def _follow(self) -> None:
+        shown, earlier = self.state.shown, self.picture.subject if self.picture else None
+        if shown is None or not isinstance(shown.item, Property | Grid | HardData):
+            return
+        self._loader.request(
+            lambda context: _subject(shown, earlier), lambda found: self._take(found, shown), self.state.say
+        )
+
+    def _follow_items(self) -> None:
+        if self.shown and self.shown.entry and self.state.has_project and self.shown.entry.id not in self.state.project:
+            self._clear()
+        alone = self.shown is None and not self._loader.busy
+        if alone and (store := self._wells) is not None and (self.picture or self.state.entries("well")):
+            self._loader.request(lambda context: _wells_alone(store), lambda found: self._take(found, None))
+        self._update_markers()
+
+    def _take(self, subject: Subject | None, shown: Shown | None) -> None:
+        self.shown = shown
+        self._set_picture(Picture(subject, self._look_of(subject)) if subject else None)
+
+    def _look_of(self, subject: Subject) -> Look:
+        frame, colouring = subject.frame, subject.colouring
+        _, ny, nx = frame.grid.shape if frame.grid else (1, 1, 1)
+        look = Look(slices=(sum(subject.layers) // 2, ny // 2, nx // 2), exaggeration=frame.usual_exaggeration())
+        if subject.growing:
+            look = replace(look, mode="surface")
+        if colouring is not None:
+            look = replace(look, map_name=colouring.map_name, logarithmic=colouring.logarithmic)
+        for field in ("mode", "slices", "limits"):
+            kept = self.state.recall(self._memory_key(subject, field), {})
+            choices: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in kept.items() if n in _LOOK}
+            look = replace(look, **choices)
+        return look
+
+    def _set_picture(self, picture: Picture | None) -> None:
+        self.picture = picture
+        self.changed.emit()
+        self._update_markers()
+
+    def _update_markers(self) -> None:
+        if (picture := self.picture) is None or (store := self._wells) is None:
+            return
+        project, look, hard_id = self.state.project, picture.look, self._hard_data_id(picture)
+        sources = [entry for entry in self.state.entries() if entry.kind == "well" or entry.id == hard_id]
+        wanted = (picture.subject.frame.key, picture.colouring, look.wells, look.well_log, sources)
+        if wanted == self._marked:
+            return
+        self._marked = wanted
+
+        def place(context: Context) -> Markers:
+            return markers_for(picture, store.wells(), project.load(hard_id) if hard_id else None)
+
+        self._marker.request(place, self._take_markers, lambda message: self._take_markers(Markers()))
+
+    def _hard_data_id(self, picture: Picture) -> str:
+        """The hard data on display, or chosen, or else those that the property was made from."""
+        available = [entry.id for entry in self.state.entries("hard data")]
+        if self.shown and self.shown.entry and self.shown.entry.id in available:
+            return self.shown.entry.id
+        wanted = [picture.look.hard_data]
+        if picture.look.hard_data == AUTOMATIC:
+            wanted = _inputs_of(self.state.project, picture.subject.run)
+        return next((each for each in wanted if each in available), "")
+
+    def _take_markers(self, markers: Markers) -> None:
+        self.markers = markers
+        self.markers_changed.emit()
+
+
+def _inputs_of(project: Project, run_id: str) -> list[str]:
+    return [ref.id for run in project.runs() if run.id == run_id for refs in run.inputs.values() for ref in refs]
+
+
+def _subject(shown: Shown, earlier: Subject | None) -> Subject:
+    key = f"{shown.entry.id} {shown.entry.revision}" if shown.entry else shown.name
+    title = shown.name if shown.number is None else f"{shown.name}, realization {shown.number}"
+    if isinstance(hard := shown.item, HardData):
+        frame = Frame(hard.grid.bounds(), hard.grid) if hard.grid else frame_around(positions_of(hard, None))
+        return Subject(key, title, frame)
+    subject = subject_of(key, title, shown.item, shown.entry.run if shown.entry else "", earlier)
+    return subject if shown.entry else _as_frame(subject, earlier if earlier and earlier.key == key else None)
+
+
+def _as_frame(subject: Subject, earlier: Subject | None) -> Subject:
+    """An animation may start nearly empty, so its colours span 0 to 1 for a share, and otherwise widen as it goes."""
+    shown, colouring = subject.property, subject.colouring
+    assert shown is not None
+    assert colouring is not None
+    if not colouring.facies:
+        own = colouring_of(shown.name, shown.values, shown.unit)
+        low, high = min(own.low, colouring.low), max(own.high, colouring.high)
+        share = not shown.unit and low >= 0 and high <= 1
+        colouring = replace(own, low=0.0 if share else low, high=1.0 if share else high)
+    unfilled = np.count_nonzero(shown.known) < np.count_nonzero(shown.grid.active_mask)
+    return replace(subject, colouring=colouring, growing=unfilled or bool(earlier and earlier.growing))
+
+
+def _wells_alone(store: WellStore) -> Subject | None:
+    paths = [well.local_path.xyz for well in store.wells()]
+    return Subject(_WELLS_ALONE, "Wells", frame_around(np.concatenate(paths))) if paths else None
+
+
+def readout(state: State, shown: Property, cell: Cell, xyz: Any) -> str:
+    """The status line for a cell: one-based indices, its centre and its value."""
+    value, unit = shown.values[cell], units.shown("m", state.units)
+    x, y, depth = (format_number(round(units.convert(float(each), "m", unit), 1), 9) for each in xyz)
+    if shown.facies:
+        text = next((each.name for each in shown.facies if each.code == value), "no value")
+    else:
+        text = "no value" if np.isnan(value) else format_quantity(value, shown.unit, state.units)
+    k, j, i = (index + 1 for index in cell)
+    return f"I {i}  J {j}  K {k}     X {x}  Y {y}  depth {depth} {unit}     {shown.name}: {text}"
+
+
+class DisplayView(QWidget):
+    """A view of the display that does no work while it is hidden."""
+
+    def __init__(self, display: Display) -> None:
+        super().__init__()
+        self.display, self.state = display, display.state
+        self._stale = True
+        for signal in (display.changed, display.markers_changed, self.state.appearance_changed):
+            signal.connect(self.invalidate)
+
+    def invalidate(self) -> None:
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self.redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self.invalidate()
+
+    def redraw(self) -> None:
+        raise NotImplementedError

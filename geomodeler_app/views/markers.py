@@ -1,0 +1,135 @@
+"""Wells and hard data, coloured and placed for the spatial views. It reads the project, so it runs in a job."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from geomodeler_engines.core import Array, Column, HardData, InputError, Log, Property, Well, merge_wells
+from geomodeler_engines.project import Project
+
+from ..widgets.colour_maps import Colouring
+from .subject import AUTOMATIC, NOTHING, Frame, Picture, colouring_of
+
+# The log that measures what a property models.
+_MEASURED_AS = {"PORO": ("PHIT", "PHIE"), "PERMX": ("PERM",)}
+_SAMPLES = 600
+_MOST_POINTS = 30_000
+
+
+class WellLine(NamedTuple):
+    """``rgba`` is None without a log to show, and transparent where the log has no value."""
+
+    name: str
+    xyz: Array
+    rgba: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """``colouring`` is that of the logs or points, if they do not share the property's."""
+
+    wells: tuple[WellLine, ...] = ()
+    log_names: tuple[str, ...] = ()
+    points: Array | None = None
+    point_colours: Array | None = None
+    colouring: Colouring | None = None
+    point_cells: Array | None = None
+
+
+class WellStore:
+    """The project's wells that have a position, loaded once for each revision."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._loaded: dict[tuple[str, int, str], Well] = {}
+
+    def wells(self) -> list[Well]:
+        loaded = {}
+        for entry in self._project.entries():
+            # A run's wells are copies of the imported ones with predicted logs added, and come later in the list.
+            if entry.kind == "well" and not entry.problem:
+                key = (entry.id, entry.revision, entry.name)
+                with suppress(InputError):
+                    loaded[key] = self._loaded.get(key) or self._project.load(entry.id)
+        self._loaded = loaded
+        return [well for well in merge_wells(loaded.values()) if well.path is not None]
+
+
+def frame_around(xyz: Array) -> Frame:
+    """A frame for wells or points that lie in no grid."""
+    low, high = np.nanmin(xyz, axis=0), np.nanmax(xyz, axis=0)
+    margin = np.maximum((high - low) * 0.05, np.array([0.15, 0.15, 0.0]) * (high - low).max() + 1)
+    return Frame(np.array([low - margin, high + margin]))
+
+
+def markers_for(picture: Picture, wells: list[Well], hard: HardData | None) -> Markers:
+    frame, look = picture.subject.frame, picture.look
+    near = [(well, depths) for well in wells if (depths := _depths_near(well, frame)).size]
+    names = sorted({log.kind or log.name for well, _ in near for log in well.logs if log.values.ndim == 1})
+    lines, own = _well_lines(near, picture) if look.wells else ((), None)
+    if hard is None or not len(hard.table):
+        return Markers(lines, tuple(names), colouring=own)
+    xyz, column = positions_of(hard, frame), _variable(hard, picture.subject.property)
+    known = np.flatnonzero(np.isfinite(column.values) & np.isfinite(xyz).all(axis=1))
+    known = known[:: len(known) // _MOST_POINTS + 1]
+    colouring = picture.colouring
+    if colouring is None or bool(colouring.facies) != bool(column.facies):
+        colouring = own = _colouring(column.name, column.values, column)
+    cells = frame.grid.locate(xyz[known]) if frame.grid and not frame.flat else None
+    return Markers(lines, tuple(names), xyz[known], colouring.rgba(column.values[known]), own, cells)
+
+
+def positions_of(hard: HardData, frame: Frame | None) -> Array:
+    """XYZ of each row: a cell's centre in the frame's grid if the row names a cell; NaN if it is outside."""
+    grid = frame.grid if frame else None
+    if hard.xyz is not None:
+        top = frame.bounds[0, 2] if frame else 0.0
+        return np.column_stack([hard.xyz[:, :2], np.nan_to_num(hard.xyz[:, 2], nan=top)])
+    assert hard.cells is not None
+    if grid is None:
+        return hard.cells[:, ::-1] + 0.5
+    inside = ((hard.cells >= 0) & (hard.cells < grid.shape)).all(axis=1)
+    return np.where(inside[:, None], grid.centres(*np.where(inside[:, None], hard.cells, 0).T), np.nan)
+
+
+def _variable(hard: HardData, shown: Property | None) -> Column:
+    named = hard.table.find(shown.name, *_MEASURED_AS.get(shown.name, ())) if shown else None
+    return named if named is not None and not named.is_text else hard.variable(facies=not shown or bool(shown.facies))
+
+
+def _colouring(name: str, values: Array, source: Column | Log) -> Colouring:
+    return Colouring(name, facies=source.facies) if source.facies else colouring_of(name, values, source.unit)
+
+
+def _depths_near(well: Well, frame: Frame) -> Array:
+    """Measured depths along the stretch from a little above the frame to a little below, if it comes near at all."""
+    path = well.path
+    assert path is not None
+    depths = np.linspace(*path.measured_depth[[0, -1]], 4 * _SAMPLES)
+    xyz, reach = path.positions(depths), np.array([0.3, 0.3, 0.0]) * frame.size[:2].max()
+    above, below = (np.inf, np.inf) if frame.flat else (0.3 * frame.size[2], 0.1 * frame.size[2])
+    near = ((xyz >= frame.bounds[0] - reach - (0, 0, above)) & (xyz <= frame.bounds[1] + reach + (0, 0, below))).all(1)
+    places = np.flatnonzero(near)
+    return np.linspace(depths[places[0]], depths[places[-1]], _SAMPLES) if places.size > 1 else np.empty(0)
+
+
+def _well_lines(near: list[tuple[Well, Array]], picture: Picture) -> tuple[tuple[WellLine, ...], Colouring | None]:
+    shown, choice = picture.subject.property, picture.look.well_log
+    matching = () if shown is None else ("FACIES",) if shown.facies else (*_MEASURED_AS.get(shown.name, ()), shown.name)
+    names = () if choice == NOTHING else matching if choice == AUTOMATIC else (choice,)
+    logs = [next((log for name in names if (log := well.log(name)) and log.values.ndim == 1), None) for well, _ in near]
+    values = [log.at(depths) if log else None for log, (_, depths) in zip(logs, near, strict=True)]
+    colouring, own = picture.colouring, None
+    if (first := next(filter(None, logs), None)) and choice not in (AUTOMATIC, *matching):
+        colouring = own = _colouring(choice, np.concatenate([each for each in values if each is not None]), first)
+    lines = tuple(
+        WellLine(
+            well.name,
+            well.local_path.positions(depths),
+            None if each is None or not colouring else colouring.rgba(each),
+        )
+        for (well, depths), each in zip(near, values, strict=True)
+    )
+    return lines, own

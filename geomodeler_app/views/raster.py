@@ -1,0 +1,122 @@
+"""Maps and sections as pictures of cell numbers, which any realization on the grid can then colour."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomodeler_engines.core import OUTSIDE, Array, BoxGrid, Grid
+
+from .subject import Cell, Frame, Picture
+
+_PIXELS = 1100
+_AROUND = ([0, 0, 1, 1], [0, 1, 1, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """``numbers`` ``(rows, columns)`` index ``cells`` ``(3, n)``, or are -1 outside the grid.
+
+    The corner of the pixel in column c and row r lies at ``origin + (c, r) @ steps``: east and north on a map, and
+    distance along ``trace`` ``(m, 2)`` and depth on a section.
+    """
+
+    numbers: Array
+    cells: Array
+    origin: Array
+    steps: Array
+    trace: Array | None = None
+
+    def rgba(self, picture: Picture) -> Array:
+        colours = np.append(picture.rgba(tuple(self.cells)).view(np.uint32).ravel(), np.uint32(0))
+        return colours[self.numbers][..., None].view(np.uint8)
+
+    def cell_at(self, x: float, y: float) -> Cell | None:
+        column, row = np.floor(np.linalg.solve(self.steps.T, np.array([x, y]) - self.origin))
+        if not (0 <= row < self.numbers.shape[0] and 0 <= column < self.numbers.shape[1]):
+            return None
+        if (number := self.numbers[int(row), int(column)]) < 0:
+            return None
+        k, j, i = self.cells[:, number].tolist()
+        return k, j, i
+
+    def along(self, xy: Array) -> tuple[Array, Array]:
+        """For points on the map, the distance along a section's trace to the nearest spot, and the way to that spot."""
+        assert self.trace is not None
+        legs = np.diff(self.trace, axis=0)
+        lengths = np.maximum(np.hypot(*legs.T), 1e-9)
+        offsets = xy[:, None] - self.trace[:-1]
+        shares = np.clip((offsets * legs).sum(axis=2) / lengths**2, 0, 1)
+        gaps = np.linalg.norm(offsets - shares[..., None] * legs, axis=2)
+        leg, rows = gaps.argmin(axis=1), np.arange(len(xy))
+        return np.r_[0, lengths.cumsum()][leg] + shares[rows, leg] * lengths[leg], gaps[rows, leg]
+
+
+def slice_raster(grid: Grid, axis: int, index: int) -> Raster:
+    """A layer (axis 0) as a map, or the cells of one J (axis 1) or one I (axis 2) as a section."""
+    cells = np.indices([1 if each == axis else n for each, n in enumerate(grid.shape)]).squeeze(1 + axis)
+    cells[axis] = index
+    if isinstance(grid, BoxGrid):
+        return _box_raster(grid, cells, axis)
+    quads = grid.corners(*cells).mean(axis=2 + axis)
+    active = grid.active_mask[tuple(cells)]
+    if axis == 0:
+        return _drawn(quads[active][:, *_AROUND, :2], cells[:, active], None)
+    # Pillars may lean, so a column's place on the trace is the mean of its active cells' places.
+    weights = np.where(active.any(axis=0), active, True)[..., None, None]
+    sides = (quads[..., :2].mean(axis=2) * weights).sum(axis=0) / weights.sum(axis=0)
+    live = np.flatnonzero(active.any(axis=0)) if active.any() else np.array([0])
+    trace = np.vstack([sides[live, 0], sides[live[-1], 1]])
+    distance = np.r_[0, np.hypot(*np.diff(trace, axis=0).T).cumsum()]
+    left = np.zeros(len(sides))
+    left[live] = distance[:-1]
+    right = left + np.hypot(*(sides[:, 1] - sides[:, 0]).T)
+    x = np.broadcast_to(np.stack([left, right], axis=1)[:, None], quads.shape[:-1])
+    flat = np.stack([x, quads[..., 2]], axis=-1)
+    return _drawn(flat[active][:, *_AROUND], cells[:, active], trace)
+
+
+def _box_raster(grid: BoxGrid, cells: Array, axis: int) -> Raster:
+    numbers, (dx, dy, dz) = np.arange(cells[0].size).reshape(cells[0].shape), grid.cell_size
+    if axis == 0:
+        return Raster(numbers, cells.reshape(3, -1), np.array(grid.origin[:2]), grid.directions() * [[dx], [dy]])
+    ends = np.zeros((2, 3))
+    ends[:, axis], ends[1, 3 - axis] = cells[axis, 0, 0] + 0.5, grid.shape[3 - axis]
+    steps = np.diag([dx if axis == 1 else dy, dz])
+    return Raster(numbers, cells.reshape(3, -1), np.array([0, grid.origin[2]]), steps, grid.position(ends)[:, :2])
+
+
+def _drawn(quads: Array, cells: Array, trace: Array | None) -> Raster:
+    from PIL import Image, ImageDraw
+
+    low, high = (quads.min(axis=(0, 1)), quads.max(axis=(0, 1))) if len(quads) else (np.zeros(2), np.ones(2))
+    size = np.maximum(high - low, 1e-6) / _PIXELS
+    image = Image.new("I", (_PIXELS, _PIXELS), -1)
+    fill = ImageDraw.Draw(image).polygon
+    thick = np.flatnonzero(np.ptp(quads[:, [0, 3], 1], axis=1) + np.ptp(quads[:, [1, 2], 1], axis=1) + (trace is None))
+    for part in np.array_split(thick, len(thick) // 5000 + 1):
+        for number, corners in zip(part.tolist(), ((quads[part] - low) / size).reshape(-1, 8).tolist(), strict=True):
+            fill(corners, number)
+    return Raster(np.asarray(image), cells, low, np.diag(size), trace)
+
+
+def well_raster(frame: Frame, xyz: Array) -> Raster:
+    """The curtain that hangs along a well's path, carried straight on at both ends; west to east if it is vertical."""
+    grid, width = frame.grid, frame.size[:2].max()
+    assert grid is not None
+    course = xyz[:: max(1, len(xyz) // 40), :2]
+    heading = course[-1] - course[0]
+    if np.hypot(*heading) < width / 100:
+        course, heading = course[:1], np.array([1.0, 0.0])
+    beyond = heading / np.hypot(*heading) * width / 4
+    trace = np.vstack([course[0] - beyond, course, course[-1] + beyond])
+    distance = np.r_[0, np.hypot(*np.diff(trace, axis=0).T).cumsum()]
+    columns, rows = 700, 400
+    steps = np.array([distance[-1] / columns, frame.size[2] / rows])
+    points = np.empty((rows, columns, 3))
+    for axis in (0, 1):
+        points[..., axis] = np.interp((np.arange(columns) + 0.5) * steps[0], distance, trace[:, axis])
+    points[..., 2] = frame.bounds[0, 2] + (np.arange(rows)[:, None] + 0.5) * steps[1]
+    cells = grid.locate(points.reshape(-1, 3)).T
+    inside = cells[0] != OUTSIDE
+    numbers = np.where(inside, inside.cumsum() - 1, -1).reshape(rows, columns)
+    return Raster(numbers, cells[:, inside], np.array([0, frame.bounds[0, 2]]), np.diag(steps), trace)

@@ -1,0 +1,214 @@
+"""A picture in 3D, and the view that shows the display in one."""
+
+from collections.abc import Callable
+from dataclasses import astuple, replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from geomodeler_engines.core import OUTSIDE, Array, Context, Grid
+
+from ..jobs import Latest
+from ..state import State
+from ..widgets.basics import column, row, tool_button
+from ..widgets.legend import Legend
+from ..widgets.numbers import format_number
+from .annotations import Annotations, Lettering, box_edges
+from .camera import FROM_ABOVE, FROM_EAST, FROM_SOUTH, OBLIQUE, Camera
+from .display import Display, DisplayView, readout
+from .markers import Markers
+from .mesh import Mesh, Mesher
+from .opengl import Renderer
+from .subject import Cell, Frame, Picture
+from .viewport import Viewport
+
+
+class Scene(QWidget):
+    """The camera is remembered for each frame, and fits the frame until the user first moves it."""
+
+    steered = Signal(object)
+    picked = Signal(object)
+
+    def __init__(self, state: State, renderer: Renderer) -> None:
+        super().__init__()
+        self._state, self._renderer = state, renderer
+        self.picture: Picture | None = None
+        self._drawn: Picture | None = None
+        self._markers = Markers()
+        self._marked: object = None
+        self._fitting, self._thinned = True, False
+        self.viewport = Viewport()
+        self.setLayout(column(self.viewport))
+        self.annotations = Annotations(self)
+        self._meshers = (Mesher(), Mesher())
+        self._quick, self._fine = Latest(self, state.jobs, finish=True), Latest(self, state.jobs)
+        self._locator = Latest(self, state.jobs, finish=True)
+        self._rest = QTimer(self, singleShot=True, interval=450)
+        self._rest.timeout.connect(self._refine)
+        state.jobs.added.connect(self._coarsen)
+        self.viewport.steered.connect(self.steer)
+        self.viewport.steered.connect(self.steered)
+        self.viewport.hovered.connect(self._read_out)
+        self.viewport.picked.connect(self._pick)
+
+    @property
+    def camera(self) -> Camera:
+        camera: Camera = self.viewport.camera
+        return camera
+
+    def set_picture(self, picture: Picture | None, markers: Markers) -> None:
+        earlier, self.picture, self._markers = self.picture, picture, markers
+        if picture is not earlier:
+            self._fine.cancel()
+            self._rest.stop()
+        if picture is None:
+            self._quick.cancel()
+            self.viewport.set_mesh(Mesh())
+        elif picture is not earlier:
+            mesher, budget = self._meshers[0], self._renderer.moving
+            self._quick.request(
+                lambda context: mesher.mesh(picture, budget), lambda mesh: self._show(picture, mesh), self._state.say
+            )
+            return
+        if not self._quick.busy:
+            self._dress(picture)
+
+    def _show(self, picture: Picture, mesh: Mesh) -> None:
+        self._thinned = mesh.thinned
+        self.viewport.set_mesh(mesh)
+        self._dress(picture)
+        if mesh.thinned:
+            self._rest.start()
+
+    def _dress(self, picture: Picture | None) -> None:
+        """Bring the camera, the wells and the lettering into line with the mesh on screen."""
+        drawn, self._drawn = self._drawn, picture
+        frame = picture.subject.frame if picture else None
+        boxed = frame is not None and picture is not None and picture.look.axes and not frame.flat
+        if (marked := (frame, self._markers, boxed, self.palette().window().color().name())) != self._marked:
+            self._marked = marked
+            outline = np.concatenate([box_edges(frame, axis) for axis in range(3)]) if frame and boxed else np.empty(0)
+            self.viewport.set_markers(frame, self._markers, outline)
+        if picture is None or frame is None:
+            self.annotations.set_lettering(None)
+            return
+        camera = self.camera if drawn and drawn.subject.frame.key == frame.key else self._recall_camera(frame)
+        self._aim(replace(camera, exaggeration=picture.look.exaggeration))
+
+    def _recall_camera(self, frame: Frame) -> Camera:
+        kept = self._state.recall(f"camera {frame.key}")
+        self._fitting = not kept or kept[0]
+        if kept:
+            return Camera(kept[1], kept[2], kept[3], tuple(kept[4]))
+        return Camera(*(FROM_ABOVE if frame.flat else OBLIQUE))
+
+    def _aim(self, camera: Camera) -> None:
+        if (picture := self._drawn) is None:
+            return
+        frame = picture.subject.frame
+        if self._fitting:
+            camera = camera.fitted(frame.size, self.width() / max(self.height(), 1))
+        self.viewport.set_camera(camera, frame.size)
+        notes = [f"Vertical × {format_number(camera.exaggeration)}"] * (camera.exaggeration != 1)
+        notes += ["simplified for speed"] * self._thinned
+        title, wells = picture.subject.title, self._markers.wells
+        self.annotations.set_lettering(
+            Lettering(frame, camera, title, ", ".join(notes), wells, picture.look.axes, self._state.units)
+        )
+
+    def steer(self, camera: Camera, *, fitting: bool = False) -> None:
+        if self.picture is None:
+            return
+        self._fitting = fitting
+        self._coarsen()
+        self._aim(camera)
+        self._state.remember(f"camera {self.picture.subject.frame.key}", [fitting, *astuple(self.camera)[:4]])
+
+    def look_from(self, direction: tuple[float, float] | None = None) -> None:
+        """Fit the frame, seen from that bearing and dip or else as now."""
+        bearing, dip = direction or (self.camera.bearing, self.camera.dip)
+        self.steer(replace(self.camera, bearing=bearing, dip=dip), fitting=True)
+
+    def _coarsen(self) -> None:
+        if self._thinned or self.viewport.has_fine:
+            self.viewport.show_fine(False)
+            self._rest.start()
+
+    def _refine(self) -> None:
+        """A fine mesh makes for a slow frame, so it waits until neither the user nor a job is at work."""
+        picture, mesher, budget = self.picture, self._meshers[1], self._renderer.still
+        if picture is None or not self.isVisible():
+            return
+        if not self._state.jobs.idle:
+            self._rest.start()
+        elif self.viewport.has_fine:
+            self.viewport.show_fine(True)
+        else:
+            self._fine.request(lambda context: mesher.mesh(picture, budget), self._show_fine, self._state.say)
+
+    def _show_fine(self, mesh: Mesh) -> None:
+        self._thinned = mesh.thinned
+        self.viewport.set_mesh(mesh, fine=True)
+        self._aim(self.camera)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.annotations.setGeometry(self.rect())
+        self._coarsen()
+        self._aim(self.camera)
+
+    def _read_out(self, position: QPointF | None) -> None:
+        self._locate(position, self._say_cell)
+
+    def _pick(self, position: QPointF) -> None:
+        self._locate(position, lambda found: found and self.picked.emit(found[0]))
+
+    def _locate(self, position: QPointF | None, done: Callable[[tuple[Cell, Array] | None], object]) -> None:
+        frame = self.picture.subject.frame if self.picture else None
+        point = None
+        if position is not None and frame is not None and (grid := frame.grid) is not None:
+            smallest = (frame.size * self.camera.stretch / grid.shape[::-1]).min()
+            point = self.viewport.point_under(position, 0.02 * smallest)
+        if point is None or frame is None:
+            self._locator.cancel()
+            done(None)
+        else:
+            xyz = frame.world(point)
+            self._locator.request(lambda context: _cell_at(grid, xyz, context), done)
+
+    def _say_cell(self, found: tuple[Cell, Array] | None) -> None:
+        shown = self.picture.subject.property if self.picture else None
+        inside = found and shown and all(np.less(found[0], shown.grid.shape))
+        self._state.pointed.emit(readout(self._state, shown, *found) if found and shown and inside else "")
+
+
+def _cell_at(grid: Grid, xyz: Array, context: Context) -> tuple[Cell, Array] | None:
+    k, j, i = grid.locate(xyz)[0]
+    return None if k == OUTSIDE else ((int(k), int(j), int(i)), grid.centres(k, j, i))
+
+
+class View3D(DisplayView):
+    """A double click moves the slices to the cell under the pointer."""
+
+    def __init__(self, display: Display, renderer: Renderer) -> None:
+        super().__init__(display)
+        self.scene = Scene(self.state, renderer)
+        self.legends = (Legend(self.state), Legend(self.state))
+        self.scene.picked.connect(lambda cell: display.change(slices=cell))
+        self.tools = [
+            tool_button("fit-to-screen-outline", "Fit", self.scene.look_from),
+            tool_button("cube-outline", "Oblique view", lambda: self.scene.look_from(OBLIQUE)),
+            tool_button("arrow-collapse-down", "From above", lambda: self.scene.look_from(FROM_ABOVE)),
+            tool_button("alpha-s-box-outline", "From the south", lambda: self.scene.look_from(FROM_SOUTH)),
+            tool_button("alpha-e-box-outline", "From the east", lambda: self.scene.look_from(FROM_EAST)),
+        ]
+        layout = row(self.scene, column(*self.legends, spacing=0), spacing=0)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def redraw(self) -> None:
+        picture, markers = self.display.picture, self.display.markers
+        self.scene.set_picture(picture, markers)
+        self.legends[0].set_colouring(picture.colouring if picture else None)
+        self.legends[1].set_colouring(markers.colouring)

@@ -1,0 +1,165 @@
+"""What the spatial views draw, and how. Nothing here touches Qt's widgets, so any thread may use it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from geomodeler_engines.core import Array, Grid, Property, format_shape
+
+from ..widgets.colour_maps import DIVERGING, SEQUENTIAL, Colouring
+
+Mode = Literal["slices", "surface", "cut"]
+Cell = tuple[int, int, int]
+AUTOMATIC, NOTHING = "", "-"
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The box of space on display: ``bounds`` holds its smallest and largest XYZ. Drawing is relative to its centre."""
+
+    bounds: Array
+    grid: Grid | None = None
+
+    @property
+    def key(self) -> str:
+        """The same for frames that should share a camera and slices."""
+        return f"{format_shape(self.grid.shape) if self.grid else ''} {self.bounds.round(1).ravel().tolist()}"
+
+    @property
+    def size(self) -> Array:
+        return np.maximum(self.bounds[1] - self.bounds[0], 1e-6)
+
+    @property
+    def flat(self) -> bool:
+        """Whether it holds one layer, which is best seen as a map."""
+        return self.grid is not None and self.grid.shape[0] == 1
+
+    def local(self, xyz: Array) -> Array:
+        """East, north and up from the centre; float32 is exact enough there, as it is not at UTM coordinates."""
+        return np.ascontiguousarray((xyz - self.bounds.mean(axis=0)) * (1, 1, -1), np.float32)
+
+    def world(self, local: Array) -> Array:
+        return np.asarray(local, float) * (1, 1, -1) + self.bounds.mean(axis=0)
+
+    def usual_exaggeration(self) -> float:
+        """A round factor that makes a thin reservoir about a quarter as tall as it is wide."""
+        wanted = 0.3 * self.size[:2].max() / self.size[2]
+        if self.flat or wanted < 2:
+            return 1.0
+        decade = 10 ** math.floor(math.log10(wanted))
+        return float(min(1000, max(step * decade for step in (1, 2, 5) if step * decade <= wanted)))
+
+
+@dataclass(frozen=True)
+class Look:
+    """The user's choices of display. ``slices`` is the cell ``(k, j, i)`` where the three slices meet."""
+
+    mode: Mode = "slices"
+    wells: bool = True
+    well_log: str = AUTOMATIC
+    hard_data: str = AUTOMATIC
+    axes: bool = True
+    slices: Cell = (0, 0, 0)
+    slices_shown: tuple[bool, bool, bool] = (True, True, True)
+    exaggeration: float = 1.0
+    hidden_facies: tuple[int, ...] = ()
+    kept_range: tuple[float | None, float | None] = (None, None)
+    limits: tuple[float | None, float | None] = (None, None)
+    map_name: str = SEQUENTIAL
+    logarithmic: bool = False
+
+    def keeps(self, values: Array) -> Array | None:
+        """Which values pass the filter; None if there is no filter."""
+        low, high = self.kept_range
+        kept = None
+        for code in self.hidden_facies:
+            kept = values != code if kept is None else kept & (values != code)
+        if low is not None or high is not None:
+            kept = (values >= (-np.inf if low is None else low)) & (values <= (np.inf if high is None else high))
+        return kept
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A property with its own ``colouring``, or just a frame for wells and hard data. ``key`` names the item.
+
+    ``layers`` is the range that holds values. A ``growing`` one is a frame of an animation that fills the grid.
+    """
+
+    key: str
+    title: str
+    frame: Frame
+    property: Property | None = None
+    colouring: Colouring | None = None
+    run: str = ""
+    layers: tuple[int, int] = (0, 1)
+    growing: bool = False
+
+    def coloured(self, look: Look) -> Colouring | None:
+        """The colouring with the user's choices applied."""
+        if self.colouring is None or self.colouring.facies:
+            return self.colouring
+        low, high = look.limits
+        low, high = self.colouring.low if low is None else low, self.colouring.high if high is None else high
+        logarithmic = look.logarithmic and high > 0
+        if logarithmic and low <= 0:
+            low = high / 1e4
+        return replace(self.colouring, low=low, high=high, map_name=look.map_name, logarithmic=logarithmic)
+
+
+def colouring_of(name: str, values: Array, unit: str) -> Colouring:
+    """Limits that span the values. Permeability is logarithmic, and values of both signs diverge from zero."""
+    low, high = (float(extreme.reduce(values, axis=None, initial=np.nan)) for extreme in (np.fmin, np.fmax))
+    if not math.isfinite(low + high):
+        finite = values[np.isfinite(values)]
+        low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+    if unit == "mD" and high > 0:
+        return Colouring(name, unit, (), max(low, high / 1e6), high, logarithmic=True)
+    if low < 0 < high and unit != "m":
+        return Colouring(name, unit, (), -max(-low, high), max(-low, high), map_name=DIVERGING)
+    return Colouring(name, unit, (), low, high)
+
+
+def subject_of(key: str, title: str, item: Property | Grid, run: str, earlier: Subject | None) -> Subject:
+    """A grid by itself is coloured by depth. An ``earlier`` subject of the same key lends its colours."""
+    shown = Property("Depth", item, item.depths(), "m") if isinstance(item, Grid) else item
+    same_grid = earlier is not None and earlier.frame.grid is shown.grid
+    frame = earlier.frame if earlier is not None and same_grid else Frame(shown.grid.bounds(), shown.grid)
+    if earlier is not None and earlier.key == key and earlier.colouring is not None and not shown.facies:
+        return replace(earlier, title=title, frame=frame, property=shown)
+    known = shown.known
+    if shown.facies:
+        colouring = Colouring(shown.name, facies=shown.facies)
+    else:
+        colouring = colouring_of(
+            shown.name, shown.values if shown.grid.active is None else shown.values[known], shown.unit
+        )
+    filled = np.flatnonzero(known.any(axis=(1, 2)))
+    layers = (int(filled[0]), int(filled[-1]) + 1) if filled.size else (0, shown.grid.shape[0])
+    return Subject(key, title, frame, shown, colouring, run, layers)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A subject as it is to be drawn."""
+
+    subject: Subject
+    look: Look
+
+    @property
+    def colouring(self) -> Colouring | None:
+        return self.subject.coloured(self.look)
+
+    def rgba(self, cells: tuple[int | slice | Array, ...]) -> Array:
+        """The colours of some cells; transparent where inactive, missing or filtered out."""
+        shown, colouring = self.subject.property, self.colouring
+        assert shown is not None
+        assert colouring is not None
+        values = shown.values[cells]
+        rgba = colouring.rgba(values)
+        for visible in (self.look.keeps(values), None if shown.grid.active is None else shown.grid.active[cells]):
+            if visible is not None:
+                rgba[..., 3] *= visible
+        return rgba

@@ -1,0 +1,170 @@
+"""The menus and the toolbar."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QSize, Qt, QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QDockWidget, QMenu, QMessageBox, QSizePolicy, QWidget
+
+from ..widgets.basics import Combo, Label, caption
+from ..widgets.files import ask_open_paths, ask_save_path
+from ..widgets.pictures import copy_picture, save_picture
+from ..widgets.theme import icon
+from .log_file import log_path
+from .manual import Manual
+from .preferences import PreferencesDialog
+from .projects import recent_projects
+
+if TYPE_CHECKING:
+    from .main import MainWindow
+
+Keys = QKeySequence.StandardKey
+
+
+class Commands(QObject):
+    """``commands[title]`` is the action of that title, without its ampersand and dots."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._state = window, window.state
+        self._actions: dict[str, QAction] = {}
+        self._for_project: list[QAction] = []
+        self._file_menu(window.menuBar().addMenu("&File"))
+        self._edit_menu(window.menuBar().addMenu("&Edit"))
+        self._view_menu(window.menuBar().addMenu("&View"))
+        self._help_menu(window.menuBar().addMenu("&Help"))
+        self._toolbar()
+        self._state.project_opened.connect(self._follow)
+        self._state.appearance_changed.connect(self._follow)
+        self._follow()
+
+    def __getitem__(self, title: str) -> QAction:
+        return self._actions[title]
+
+    def _add(
+        self,
+        menu: QMenu,
+        title: str,
+        slot: Callable[[], object],
+        symbol: str = "",
+        key: Any = "",
+        *,
+        always: bool = False,
+    ) -> QAction:
+        action = QAction(title, self, shortcut=QKeySequence(key))
+        if symbol:
+            action.setIcon(icon(symbol))
+        action.triggered.connect(lambda: slot())
+        menu.addAction(action)
+        self._actions[title.replace("&", "").rstrip("…")] = action
+        if not always:
+            self._for_project.append(action)
+        return action
+
+    def _file_menu(self, menu: QMenu) -> None:
+        window, projects = self._window, self._window.projects
+        self._add(menu, "&New project…", projects.ask_new, "folder-plus-outline", Keys.New, always=True)
+        self._add(menu, "&Open project…", projects.ask_open, "folder-open-outline", Keys.Open, always=True)
+        self._recent = menu.addMenu("Open &recent")
+        self._add(menu, "Open e&xample", projects.open_example, "school-outline", always=True)
+        self._add(menu, "&Close project", projects.close, key=Keys.Close)
+        menu.addSeparator()
+        self._add(menu, "&Import…", self._import, "tray-arrow-down", "Ctrl+I", always=True)
+        self._add(menu, "New &grid…", window.new_grid, "grid", "Ctrl+G")
+        self._add(menu, "&Export…", lambda: window.panel("Export"), "tray-arrow-up", "Ctrl+E")
+        self._add(menu, "Re&port…", self._report, "file-chart-outline")
+        self._add(menu, "&Screenshot…", self._screenshot, "camera-outline", "Ctrl+P")
+        menu.addSeparator()
+        quit_key = Keys.Quit if not QKeySequence(Keys.Quit).isEmpty() else "Ctrl+Q"
+        self._add(menu, "&Quit", window.close, key=quit_key, always=True).setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        window, items = self._window, self._window.item_actions
+        menu.addAction(items.undo)
+        menu.addMenu(items.trash)
+        menu.addSeparator()
+        menu.addActions(list(items.actions.values()))
+        menu.addSeparator()
+        self._add(menu, "&Copy picture", lambda: copy_picture(window.centre.picture_source()), key="Ctrl+Shift+C")
+        preferences = self._add(
+            menu,
+            "&Preferences…",
+            lambda: PreferencesDialog(self._state, window).open(),
+            "cog-outline",
+            Keys.Preferences,
+            always=True,
+        )
+        preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
+
+    def _view_menu(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(menu, "&Previous realization", lambda: window.centre.stepper.step(-1), key="Ctrl+Left")
+        self._add(menu, "&Next realization", lambda: window.centre.stepper.step(1), key="Ctrl+Right")
+        menu.addSeparator()
+        toggles = [dock.toggleViewAction() for dock in window.findChildren(QDockWidget)]
+        menu.addActions(toggles)
+        self._for_project += toggles
+        menu.addSeparator()
+        self._add(menu, "&Reset layout", window.reset_layout, "page-layout-sidebar-right")
+
+    def _help_menu(self, menu: QMenu) -> None:
+        self._add(
+            menu, "&Manual", lambda: Manual(self._window).show(), "book-open-outline", Keys.HelpContents, always=True
+        )
+        self._add(menu, "&Log file", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(log_path())), always=True)
+        self._add(menu, "&About Geomodeler", self._about, always=True).setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _toolbar(self) -> None:
+        bar = self._window.addToolBar("Toolbar")
+        bar.setObjectName("Toolbar")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        bar.setIconSize(QSize(18, 18))
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self["Open project"].setIconText("Open")
+        for group in (("Open project", "Import", "New grid"), ("Export", "Report", "Screenshot")):
+            bar.addActions([self[title] for title in group])
+            bar.addSeparator()
+        gap, self.units = QWidget(), Combo()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.units.addItem("Metric", "metric")
+        self.units.addItem("Field", "field")
+        self.units.setAccessibleName("Units")
+        self.units.activated.connect(lambda: self._state.set_units(self.units.currentData()))
+        for widget in (gap, Label("Units", wrap=False), self.units):
+            bar.addWidget(widget)
+        bar.addActions([self["Preferences"], self["Manual"]])
+
+    def _follow(self) -> None:
+        for action in self._for_project:
+            action.setEnabled(self._state.has_project)
+        self.units.setCurrentIndex(self.units.findData(self._state.units))
+        self._recent.clear()
+        for folder in recent_projects():
+            self._recent.addAction(caption(str(folder)), lambda folder=folder: self._window.projects.open(folder))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _import(self) -> None:
+        self._window.take_paths(ask_open_paths(self._window, "Import"))
+
+    def _report(self) -> None:
+        from ..report import write_report
+
+        if path := ask_save_path(self._window, "Write a report", self._state.project.path.name, {"Web page": ".html"}):
+            write_report(self._state, path)
+
+    def _screenshot(self) -> None:
+        shown = self._state.shown
+        save_picture(self._state, self._window.centre.picture_source(), shown.name if shown else "Picture")
+
+    def _about(self) -> None:
+        renderer = self._window.centre.renderer
+        lines = [
+            f"Geomodeler {version('geomodeler')}",
+            "A desktop workbench for geomodelers.",
+            f"OpenGL: {renderer.name if renderer else 'not available'}",
+            f"Log file: {log_path()}",
+        ]
+        QMessageBox.about(self._window, "About Geomodeler", "\n".join(lines))

@@ -1,0 +1,91 @@
+"""The docks that hold the engines' panels."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QWidget
+from shiboken6 import delete
+
+from geomodeler_engines.catalog import find_engine
+from geomodeler_engines.core import Context
+
+from ..jobs import Latest
+from ..state import State
+from ..widgets.basics import Label, column, holder
+
+
+class Panel(NamedTuple):
+    """``where`` is ``module:class`` within ``panels``; ``engines`` are those whose runs it can edit."""
+
+    title: str
+    where: str
+    engines: tuple[str, ...]
+
+    def load(self, context: Context | None = None) -> Any:
+        """Import the panel's class and its engines. Any thread may call it."""
+        module, _, name = self.where.partition(":")
+        for engine in self.engines:
+            find_engine(engine)
+        return getattr(import_module(f"..panels.{module}", __package__), name)
+
+
+PANELS = (
+    Panel("Patterns", "patterns:PatternsPanel", ("patterns",)),
+    Panel("Lobes", "lobes:LobesPanel", ("lobes", "lobe-network", "lobe-training")),
+    Panel("Logs", "logs:LogsPanel", ("nmr", "velocity", "elastic", "supermodel-training")),
+    Panel("MMP", "mmp:MmpPanel", ("mmp", "miscibility")),
+    Panel("Wells", "wells:WellsPanel", ("blocking",)),
+    Panel("QC", "qc:QcPanel", ("petrophysics", "combine-zones", "statistics", "bodies", "blind-well", "ranking")),
+    Panel("Export", "export:ExportPanel", ("flow",)),
+)
+
+
+def dock(title: str, content: QWidget) -> QDockWidget:
+    made = QDockWidget(title)
+    made.setObjectName(title)
+    made.setWidget(content)
+    return made
+
+
+class PanelDock(QDockWidget):
+    """Builds its panel when first seen, and drops it with the project."""
+
+    def __init__(self, state: State, panel: Panel) -> None:
+        super().__init__(panel.title)
+        self.setObjectName(panel.title)
+        self._state, self.panel = state, panel
+        self._content: QWidget | None = None
+        self._in_front = False
+        self._layout, self._notice = column(), Label("Loading…", "muted")
+        self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._layout.addWidget(self._notice)
+        self.setWidget(holder(self._layout))
+        self.setMinimumWidth(300)
+        self._loader = Latest(self, state.jobs)
+        self.visibilityChanged.connect(self._seen)
+        state.project_opened.connect(self._restart)
+
+    def content(self) -> Any:
+        if self._content is None:
+            self._content = self.panel.load()(self._state)
+            self._notice.hide()
+            self._layout.addWidget(self._content)
+        return self._content
+
+    def _seen(self, in_front: bool) -> None:
+        self._in_front = in_front
+        if in_front and self._content is None and self._state.has_project:
+            self._loader.request(self.panel.load, self._loaded, self._notice.say)
+
+    def _loaded(self, panel_class: Any) -> None:
+        if self._in_front:
+            self.content()
+
+    def _restart(self) -> None:
+        if self._content is not None:
+            # At once, so that the old panel hears nothing of the new project.
+            delete(self._content)
+            self._content = None
+            self._notice.show()
+        self._seen(self._in_front)

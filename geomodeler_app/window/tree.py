@@ -1,0 +1,211 @@
+"""The project tree: inputs by kind, and results under the run that made them."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
+
+from geomodeler_engines.project import Entry, Project, Run
+
+from ..state import State
+from ..widgets.basics import tip
+from ..widgets.recipe import recipe_card
+from ..widgets.theme import colours, icon, item_icon
+
+_KEY = Qt.ItemDataRole.UserRole
+_GROUPS = {
+    "grid": "Grids",
+    "well": "Wells",
+    "hard data": "Hard data",
+    "property": "Images and properties",
+    "ensemble": "Ensembles",
+    "table": "Fluids and tables",
+    "model": "Models",
+}
+_OTHER, _RUNS = "Other", "Runs"
+_ORDER = (*_GROUPS.values(), _OTHER, _RUNS)
+
+
+class _Node(NamedTuple):
+    """A line of the tree. ``mark`` is a word on its state, and ``detail`` a count."""
+
+    parent: str
+    text: str
+    kind: str = ""
+    role: str = ""
+    detail: str = ""
+    mark: str = ""
+    help: str = ""
+
+
+def stale_runs(project: Project) -> set[str]:
+    if all(entry.revision == 1 for entry in project.entries()):
+        return set()
+    return {run.id for run in project.runs() if project.out_of_date(run.id)}
+
+
+def _nodes(project: Project) -> dict[str, _Node]:
+    runs, entries = {run.id: run for run in project.runs()}, project.entries()
+    stale = stale_runs(project)
+    nodes: dict[str, _Node] = {}
+    for entry in entries:
+        run = runs.get(entry.run)
+        # Grids and hard data are inputs to most later work, wherever they came from.
+        filed = run is None or entry.kind in ("grid", "hard data")
+        if run is not None and not filed:
+            nodes.setdefault(run.id, _run_node(run, run.id in stale))
+        mark = "missing" if entry.problem else "out of date" * (entry.run in stale and filed)
+        help = [entry.name, entry.description, f"Made by {run.name}" if run else "", entry.problem]
+        nodes[entry.id] = _Node(
+            _GROUPS.get(entry.kind, _OTHER) if filed else entry.run,
+            entry.name if filed or run is None else entry.name.removesuffix(f" ({run.name})"),
+            entry.kind,
+            entry.role,
+            str(len(entry.numbers) or ""),
+            mark,
+            "\n".join(filter(None, help)),
+        )
+    used = {node.parent for node in nodes.values()}
+    return {group: _Node("", group) for group in _ORDER if group in used} | nodes
+
+
+def _run_node(run: Run, stale: bool) -> _Node:
+    mark = "out of date" if stale else "" if run.status in ("finished", "running", "waiting") else run.status
+    why = "An input has been replaced since. Rerun it to bring it up to date." if stale else run.error
+    return _Node(_RUNS, run.name, "run", mark=mark, help="\n".join(filter(None, (f"Seed {run.seed}", why))))
+
+
+class _Renamer(QStyledItemDelegate):
+    """Hands the typed name to the tree, which shows it only once the project has it."""
+
+    typed = Signal(str, str)
+
+    def setModelData(self, editor: QLineEdit, model: object, index: QModelIndex) -> None:  # type: ignore[override]
+        if editor.text() != index.data():
+            self.typed.emit(index.siblingAtColumn(0).data(_KEY), editor.text())
+
+
+class ProjectTree(QTreeWidget):
+    renamed = Signal(str, str)
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._nodes: dict[str, _Node] = {}
+        self.lines: dict[str, QTreeWidgetItem] = {}
+        self._followed = ""
+        self.setColumnCount(2)
+        self.setHeaderHidden(True)
+        self.setIndentation(12)
+        self.setUniformRowHeights(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.setExpandsOnDoubleClick(True)
+        self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(8)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        renamer = _Renamer(self)
+        renamer.typed.connect(self.renamed)
+        self.setItemDelegate(renamer)
+        self.itemSelectionChanged.connect(self._show_selected)
+        self.itemClicked.connect(self._show_selected)
+        state.items_changed.connect(self._refresh)
+        state.shown_changed.connect(self._follow)
+        state.project_opened.connect(self._restart)
+        state.appearance_changed.connect(self._redecorate)
+        self._refresh()
+
+    def selected_entries(self) -> list[Entry]:
+        """The selected items, with all the results of a selected run."""
+        keys = {line.data(0, _KEY) for line in self.selectedItems()}
+        return [entry for entry in self._state.entries() if entry.id in keys or entry.run in keys]
+
+    def selected_run(self) -> Run | None:
+        """The one run that is selected or that made the selected items."""
+        ids = {entry.run for entry in self.selected_entries()}
+        return next((run for run in self._state.project.runs() if {run.id} == ids), None) if ids else None
+
+    def selected_item(self) -> Entry | None:
+        keys = [line.data(0, _KEY) for line in self.selectedItems()]
+        return self._state.project.entry(keys[0]) if len(keys) == 1 and keys[0] in self._state.project else None
+
+    def _restart(self) -> None:
+        with QSignalBlocker(self):
+            self.clear()
+        self._nodes, self.lines, self._followed = {}, {}, ""
+
+    def _refresh(self) -> None:
+        nodes = _nodes(self._state.project) if self._state.has_project else {}
+        moved = {key for key, node in self._nodes.items() if key not in nodes or nodes[key].parent != node.parent}
+        with QSignalBlocker(self):
+            for key in reversed([each for each in self._nodes if each in moved]):
+                line = self.lines.pop(key)
+                (line.parent() or self.invisibleRootItem()).removeChild(line)
+            for key, node in nodes.items():
+                fresh = key not in self.lines
+                if fresh:
+                    self._insert(key, node)
+                if fresh or node != self._nodes[key]:
+                    _decorate(self.lines[key], node)
+        self._nodes = nodes
+        self._follow()
+
+    def _insert(self, key: str, node: _Node) -> None:
+        line = self.lines[key] = QTreeWidgetItem()
+        line.setData(0, _KEY, key)
+        if node.parent:
+            self.lines[node.parent].addChild(line)
+            line.setFlags(line.flags() | Qt.ItemFlag.ItemIsEditable)
+        else:
+            self.insertTopLevelItem(sum(group in self.lines for group in _ORDER[: _ORDER.index(key)]), line)
+            line.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            line.setExpanded(True)
+
+    def _redecorate(self) -> None:
+        for key, node in self._nodes.items():
+            _decorate(self.lines[key], node)
+
+    def _follow(self) -> None:
+        key = self._state.selected.id if self._state.selected else ""
+        if key != self._followed and key in self.lines:
+            self._followed = key
+            if not self.lines[key].isSelected():
+                with QSignalBlocker(self):
+                    self.setCurrentItem(self.lines[key])
+                self.scrollToItem(self.lines[key])
+
+    def _show_selected(self) -> None:
+        if len(self.selectedItems()) != 1:
+            return
+        selected = self._state.selected
+        if (entry := self.selected_item()) is not None:
+            if selected is None or selected.id != entry.id:
+                self._state.show(entry.id)
+        elif (run := self.selected_run()) is not None:
+            self.show_run(run)
+
+    def show_run(self, run: Run) -> None:
+        self._followed = ""
+        self._state.show_item(run.name, recipe_card(self._state.project, run, self._state.units), by_user=True)
+
+
+def _decorate(line: QTreeWidgetItem, node: _Node) -> None:
+    scheme = colours()
+    alarm = scheme.error if node.mark in ("missing", "failed") else scheme.caution
+    line.setText(0, node.text)
+    line.setText(1, node.mark or node.detail)
+    line.setForeground(1, QColor(alarm if node.mark else scheme.muted))
+    line.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    for place in (0, 1):
+        line.setToolTip(place, tip(node.help))
+    if node.mark:
+        line.setIcon(0, icon("alert-outline", alarm))
+    elif node.kind:
+        line.setIcon(0, item_icon(node.kind, node.role))
+    else:
+        bold = QFont()
+        bold.setBold(True)
+        line.setFont(0, bold)

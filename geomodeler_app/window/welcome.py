@@ -1,0 +1,59 @@
+"""The first screen."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QPalette
+from PySide6.QtWidgets import QCommandLinkButton, QFrame, QLabel, QListWidget, QListWidgetItem, QWidget
+
+from ..widgets.basics import Label, column, holder, row, tip
+from ..widgets.theme import application_icon, icon
+
+
+class Welcome(QWidget):
+    """``actions`` pairs each big button's action with a line on what it does."""
+
+    project_chosen = Signal(object)
+
+    def __init__(self, actions: list[tuple[QAction, str]]) -> None:
+        super().__init__()
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        logo = QLabel(pixmap=application_icon().pixmap(72, 72))
+        subtitle = Label("From wells and training images to ranked cases for a flow simulator", "muted", wrap=False)
+        banner = row(logo, column(None, Label("Geomodeler", "banner"), subtitle, None, spacing=0), None, spacing=18)
+        self.recent, self._none = QListWidget(), Label("Projects that you open will be listed here.", "muted")
+        self.recent.setFrameShape(QFrame.Shape.NoFrame)
+        self.recent.setSpacing(3)
+        self.recent.setIconSize(QSize(22, 22))
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: self.project_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole))))
+        starts = column(Label("Start", "title"), *(_big_button(*each) for each in actions), None)
+        halves = row(holder(starts), holder(column(Label("Recent", "title"), self._none, self.recent)), spacing=40)
+        halves.setStretch(0, 1)
+        halves.setStretch(1, 1)
+        drop = Label("You can also drop a project folder, or files to import, anywhere on this window.", "muted")
+        page = holder(column(banner, halves, drop, spacing=28))
+        page.setFixedWidth(820)
+        self.setLayout(column(None, row(None, page, None), None, margin=20))
+
+    def set_recent(self, folders: list[Path]) -> None:
+        self.recent.clear()
+        self._none.setVisible(not folders)
+        for folder in folders:
+            item = QListWidgetItem(icon("folder-outline"), f"{folder.name}\n{folder.parent}")
+            item.setData(Qt.ItemDataRole.UserRole, str(folder))
+            item.setToolTip(tip(str(folder)))
+            self.recent.addItem(item)
+
+
+def _big_button(action: QAction, purpose: str) -> QCommandLinkButton:
+    button = QCommandLinkButton(action.text().replace("&", "").rstrip("…"), purpose)
+    button.setIcon(action.icon())
+    button.setIconSize(QSize(26, 26))
+    button.setCursor(Qt.CursorShape.PointingHandCursor)
+    button.clicked.connect(action.trigger)
+    return button
