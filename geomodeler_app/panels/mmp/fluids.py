@@ -1,6 +1,6 @@
 """Getting fluids in, and running the MMP engine on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +11,10 @@ from geomodeler_engines.mmp.engine import MmpInputs, MmpSettings
 from geomodeler_engines.mmp.fluid import Fluid
 from geomodeler_engines.mmp.presets import EXAMPLE
 from geomodeler_engines.mmp.rows import choose_fluid, holds_measurements, read_rows
-from geomodeler_engines.project import Ref
+from geomodeler_engines.project import Entry, Ref, Run
 
 from ...state import State
-from ...widgets.basics import button, row
+from ...widgets.basics import button, row, tip
 from ...widgets.files import ask_open_path
 from ..base import EnginePanel
 from .editor import FluidEditor
@@ -26,13 +26,16 @@ class FluidsPanel(EnginePanel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._fluid = EXAMPLE
-        self.above.addLayout(
-            row(
-                button("Type a fluid…", self._type, "pencil-outline"),
-                button("Paste table", self._paste, "content-paste"),
-                button("Open table…", self._open, "folder-open-outline"),
-            )
-        )
+        ways_in = {
+            "Type in one fluid.": button("Type…", self._type, "pencil-outline"),
+            "Paste a table of fluids or measurements, with its headings.": button(
+                "Paste", self._paste, "content-paste"
+            ),
+            "Open a table of fluids or measurements.": button("Open…", self._open, "folder-open-outline"),
+        }
+        for purpose, way in ways_in.items():
+            way.setToolTip(tip(purpose))
+        self.above.addLayout(row(*ways_in.values()))
         self.pickers["fluids"].edited.connect(lambda: self.form["fluid"].set_value(None))
 
     def preview(self, inputs: MmpInputs, settings: MmpSettings, context: Context) -> tuple[Fluid, Card]:
@@ -55,6 +58,12 @@ class FluidsPanel(EnginePanel):
         else:
             super().show_live(name, item)
             self.scroller.ensureWidgetVisible(self.live)
+
+    def show_results(self, run: Run, results: Mapping[str, Entry]) -> None:
+        """The results repeat the preview's words, or overrule them."""
+        super().show_results(run, results)
+        if self.live.card and not self.live.card.charts:
+            self.live.hide()
 
     def _type(self) -> None:
         editor = FluidEditor(self.state, self._fluid, self)

@@ -18,7 +18,7 @@ def tabs(drive, state):
 
 def test_a_typed_fluid_is_checked_as_it_is_typed_and_gets_an_mmp(drive, state, tabs):
     panel = tabs.page("Fluids")
-    drive.click(panel, "Type a fluid…")
+    drive.click(panel, "Type…")
     editor = panel.findChild(FluidEditor)
     drive.type(editor.name, "<b>A'1</b>")
     drive.type(editor.conditions, 71.111, 25, 220)
@@ -41,12 +41,12 @@ def test_a_typed_fluid_is_checked_as_it_is_typed_and_gets_an_mmp(drive, state, t
 def test_pasted_rows_show_their_errors_and_other_text_is_refused(drive, state, tabs):
     panel = tabs.page("Fluids")
     QApplication.clipboard().setText("Well\tDepth [m]\nA\t2000")
-    drive.click(panel, "Paste table")
+    drive.click(panel, "Paste")
     drive.settle()
     assert "no temperature" in panel.failure.text()
     assert not state.entries()
     QApplication.clipboard().setText("Name\tT [degF]\tGas CO2\nsound\t160\t100\nshort\t160\t70")
-    drive.click(panel, "Paste table")
+    drive.click(panel, "Paste")
     drive.settle()
     assert "row 2 (short): the gas sums to 70" in panel.cautions.text()
     assert panel.run_button.isEnabled()
@@ -57,7 +57,7 @@ def test_an_opened_table_of_measurements_is_learnt_from_with_live_plots(drive, s
     drive.add("fluids", example_fluids())
     write_table(as_table("lab", measured_fluids(8, 1)), tmp_path / "lab.csv")
     drive.answer_file_dialog(tmp_path / "lab.csv")
-    drive.click(panel, "Open table…")
+    drive.click(panel, "Open…")
     drive.settle()
     for name, value in {"particles": 2, "generations": 2, "contacts": 100}.items():
         drive.type(panel.form[name], value)
