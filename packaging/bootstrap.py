@@ -42,7 +42,12 @@ def install_system_packages(wanted: list[str]) -> None:
         return
     layout = "${db:Status-Status} ${Package} ${Provides}\n"
     listing = subprocess.check_output(["dpkg-query", "--show", f"--showformat={layout}"], text=True)
-    present = {name for line in listing.splitlines() if line.startswith("installed ") for name in line.replace(",", " ").split()}
+    present = {
+        name
+        for line in listing.splitlines()
+        if line.startswith("installed ")
+        for name in line.replace(",", " ").split()
+    }
     if missing := [name for name in wanted if name not in present]:
         print(f"Installing these system packages with apt-get: {' '.join(missing)}", flush=True)
         apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
@@ -75,7 +80,10 @@ def main(task: str = "", *arguments: str) -> int:
         install_python_packages(extra)
     except subprocess.CalledProcessError as error:
         sys.exit(f"Set-up stopped, because this command failed: {' '.join(map(str, error.cmd))}")
-    return subprocess.call([PYTHON, "-m", *module.split(), *arguments], cwd=None if task == "run" else ROOT)
+    screen = (
+        ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24"] if task == "benchmark" and shutil.which("xvfb-run") else []
+    )
+    return subprocess.call([*screen, PYTHON, "-m", *module.split(), *arguments], cwd=None if task == "run" else ROOT)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from geomodeler_engines.catalog import find_engine
 from geomodeler_engines.core import (
     Axis,
     Card,
@@ -20,7 +19,6 @@ from geomodeler_engines.core import (
     Heatmap,
     InputError,
     Property,
-    Setting,
     Table,
     units,
 )
@@ -28,7 +26,8 @@ from geomodeler_engines.formats.atomic import atomic_file
 from geomodeler_engines.geostats.statistics import floats
 from geomodeler_engines.project import Entry, Project, Ref, Run
 
-from ..widgets.numbers import format_number, format_quantity
+from ..widgets.numbers import format_number
+from ..widgets.recipe import name_of, recipe_rows
 
 _MOST_ROWS = 200
 _MOST_PROPERTIES = 3
@@ -58,35 +57,14 @@ class Report:
 
     def _section(self, run: Run, context: Context) -> dict[str, Any]:
         context.progress(0, run.name)
-        engine, results = find_engine(run.engine), list(self.project.results(run.id).values())
-        inputs = [(each.title, ", ".join(map(self._name, run.inputs.get(each.name, ())))) for each in engine.sources()]
-        settings = [
-            (each.title, self._value(each, run.settings.get(each.name))) for each in engine.settings_type.declared()
-        ]
+        results = list(self.project.results(run.id).values())
         return {
             "run": run,
             "out_of_date": self.project.out_of_date(run.id),
-            "recipe": [(title, text) for title, text in (*inputs, *settings, ("Seed", str(run.seed))) if text],
+            "recipe": recipe_rows(self.project, run, self.system),
             "results": results,
             "cards": [self._card(card, context) for card in self._cards(results)],
         }
-
-    def _name(self, ref: Ref) -> str:
-        name = self.project.entry(ref.id).name if ref.id in self.project else "a deleted item"
-        return name if ref.number is None else f"{name}, realization {ref.number}"
-
-    def _value(self, setting: Setting, value: Any) -> str:
-        """Empty for a setting that was left to the engine."""
-        match value:
-            case dict():
-                return "; ".join(f"facies {code}: {self._value(setting, each)}" for code, each in value.items())
-            case list() | tuple():
-                return "; ".join(self._value(setting, each) for each in value)
-            case bool():
-                return "yes" if value else "no"
-            case float():
-                return format_quantity(value, setting.unit, self.system, 6)
-        return "" if value is None else str(value)
 
     def _cards(self, results: list[Entry]) -> Iterator[Card]:
         pictured = [entry for entry in results if entry.role in ("facies", "continuous")][:_MOST_PROPERTIES]
@@ -96,7 +74,7 @@ class Report:
                 item = self.project.load(ref)
             except InputError as error:
                 item = Card(entry.name, (str(error),))
-            yield Card(self._name(ref), charts=_slices(item)) if isinstance(item, Property) else item
+            yield Card(name_of(self.project, ref), charts=_slices(item)) if isinstance(item, Property) else item
 
     def _card(self, card: Card, context: Context) -> dict[str, Any]:
         pictures = [(chart.title, self.paint(chart, context)) for chart in card.charts]

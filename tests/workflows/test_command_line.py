@@ -24,7 +24,8 @@ def call(line):
 
 def test_help_needs_no_heavy_library():
     heavy = "{'numpy', 'PySide6', 'torch', 'numba', 'pydantic'}"
-    script = f"import sys; from geomodeler_app.cli import main; main(['--help'], standalone_mode=False); print({heavy} & set(sys.modules))"
+    script = "import sys; from geomodeler_app.cli import main; main(['--help'], standalone_mode=False)"
+    script += f"; print({heavy} & set(sys.modules))"
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert output.endswith("set()\n")
     assert all(name in output for name in COMMANDS)

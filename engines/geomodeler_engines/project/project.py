@@ -111,15 +111,16 @@ class Project(ItemStore):
 
     def out_of_date(self, run_id: str) -> bool:
         """Whether an input, or an input's input, has been replaced since the run."""
-        stale: set[str] = set()
-        for run in self.runs():
-            if any(ref.revision != entry.revision or entry.run in stale for ref, entry in self._inputs(run)):
-                stale.add(run.id)
-        return run_id in stale
+        return run_id in self.stale_runs()
 
-    def _inputs(self, run: Run) -> list[tuple[Ref, Entry]]:
-        entries = self._entries.copy()
-        return [(ref, entries[ref.id]) for refs in run.inputs.values() for ref in refs if ref.id in entries]
+    def stale_runs(self) -> set[str]:
+        """The ids of all runs that are out of date."""
+        entries, stale = self._entries.copy(), set[str]()
+        for run in self.runs():
+            read = [(ref, entries[ref.id]) for refs in run.inputs.values() for ref in refs if ref.id in entries]
+            if any(ref.revision != entry.revision or entry.run in stale for ref, entry in read):
+                stale.add(run.id)
+        return stale
 
     def update_run(self, run_id: str, **state: Any) -> Run:
         """Record a run's status, warnings, error or seconds."""

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from geomodeler_engines.core import Context, InputError, Source
+from geomodeler_engines.core import Source
 from geomodeler_engines.project import Run
 from geomodeler_engines.workflows.blind_test import blind_test, conditioning_wells
 
@@ -34,14 +34,16 @@ class BlindTestPanel(QWidget):
         self._list_wells()
 
     def _list_wells(self) -> None:
-        project, chosen = self._state.project, self.ensemble.value()
-
-        def wells(context: Context) -> list[str]:
-            if not chosen:
-                raise InputError("Make an ensemble from blocked wells first.")
-            return conditioning_wells(project, chosen[0].id)
-
-        self._lister.request(wells, self._show_wells, lambda problem: self._show_wells([], problem))
+        if not (chosen := self.ensemble.value()):
+            self._lister.cancel()
+            self._show_wells([], "Make an ensemble from blocked wells first.")
+            return
+        project = self._state.project
+        self._lister.request(
+            lambda context: conditioning_wells(project, chosen[0].id),
+            self._show_wells,
+            lambda problem: self._show_wells([], problem),
+        )
 
     def _show_wells(self, wells: list[str], obstacle: str = "") -> None:
         self._obstacle = obstacle

@@ -1,0 +1,84 @@
+"""Petrophysics, statistics and ranking, on synthetic ensembles."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from geomodeler_engines.core import BoxGrid, Ensemble, HardData, Property, Table, Top, Well, facies_table
+from geomodeler_engines.geostats.fields import GaussianField
+from geomodeler_engines.project import Project
+
+from .harness import Case, Figure, seconds
+
+WELL = Well("I1", head=(1000, 1000), tops=(Top("Base", 2200),))
+
+
+def ensembles(shape, count):
+    grid = BoxGrid(shape, (25, 25, 1), (0, 0, 2000))
+    field = GaussianField(shape, grid.cell_size, (900, 400, 6))
+
+    def porosity(number):
+        return Property("PORO", grid, (0.12 + 0.05 * field.simulate(np.random.default_rng(number))).clip(0), "v/v")
+
+    def facies(number):
+        return Property(
+            "Facies", grid, np.digitize(porosity(number).values, [0.1, 0.16]), facies=facies_table(range(3))
+        )
+
+    return (Ensemble(tuple(range(1, count + 1)), make) for make in (porosity, facies))
+
+
+def cases():
+    for shape in ((20, 100, 100), (50, 200, 200)):
+        porosity, facies = (Ensemble.of(list(each)) for each in ensembles(shape, 10))
+        columns = np.random.default_rng(0).choice(100, (20, 2))
+        cells = np.array([(k, j, i) for j, i in columns for k in range(shape[0])])
+        hard = HardData(Table.of("Wells", {"PORO [v/v]": porosity[0].values[tuple(cells.T)]}), cells=cells)
+        size = f"10 realizations of {np.prod(shape):,} cells"
+        yield Case("petrophysics", f"{size}, 20 wells", {"facies": facies, "hard": hard})
+        yield Case("statistics", size, {"ensemble": porosity})
+        yield Case("ranking", size, {"porosity": porosity, "wells": [WELL]})
+        yield Case("bodies", f"{np.prod(shape):,} cells", {"realization": facies[0]})
+
+
+def peak_gigabytes(*arguments):
+    process, peak = psutil.Popen([sys.executable, "-m", "geomodeler_app", *arguments], stderr=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return peak / 1e9
+
+
+def figures():
+    with tempfile.TemporaryDirectory() as scratch:
+        with Project.create(folder := Path(scratch, "project"), durable=False) as project:
+            project.add("Porosity", next(ensembles((50, 200, 200), 100)))
+            project.add("I1", WELL)
+        start = time.perf_counter()
+        peak = max(
+            peak_gigabytes("run", "statistics", "--project", folder, "--ensemble", "Porosity"),
+            peak_gigabytes("run", "ranking", "--project", folder, "--porosity", "Porosity", "--wells", "I1"),
+        )
+        what = "Statistics and ranking of 100 realizations of 2 million cells"
+        yield Figure(what, time.perf_counter() - start, "s", "under 60")
+        yield Figure("The same, peak memory", peak, "GB", "under 1.5")
+    yield from fields_against_gstools()
+
+
+def fields_against_gstools():
+    import gstools
+
+    shape, ranges = (20, 50, 50), (900, 400, 6)
+    axes = [np.arange(n) * size for n, size in zip(shape[::-1], (25, 25, 1), strict=True)]
+    peer = gstools.SRF(gstools.Spherical(dim=3, len_scale=ranges), seed=0)
+    theirs = seconds(lambda: peer.structured(axes), time.process_time)
+    ours = seconds(
+        lambda: GaussianField(shape, (25, 25, 1), ranges).simulate(np.random.default_rng(0)), time.process_time, 3
+    )
+    yield Figure("A Gaussian field of 50,000 cells: GSTools' time over ours", theirs / ours, "x", "at least 2")
