@@ -1,5 +1,6 @@
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 
 from geomodeler_app.panels.grid import GridDialog, ZonesDialog
 from geomodeler_engines.core import BoxGrid, Property, Zone
@@ -22,6 +23,13 @@ def test_a_rotated_box_with_two_zones_is_made_by_clicks(drive, state):
     assert grid.same_as(BoxGrid((6, 4, 6), (50, 50, 5), (615850, 5846925, 2000), 30))
     assert grid.zones == (Zone("<b>Upper</b>", 0, 2), Zone("Lower", 2, 6))
     assert not dialog.isVisible()
+
+
+def test_the_window_offers_a_new_grid_and_shows_it(drive, state, window):
+    next(each for each in window.findChildren(QAction) if "grid" in each.text().replace("&", "").lower()).trigger()
+    drive.until(lambda: window.findChild(GridDialog))
+    entry = drive.run(window.findChild(GridDialog).panel)["grid"]
+    assert (state.shown.entry.id, state.shown.item.shape) == (entry.id, (20, 60, 60))
 
 
 def test_a_grid_between_surfaces_covers_them(drive, state):

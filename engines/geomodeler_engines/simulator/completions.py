@@ -12,6 +12,7 @@ from ..geostats.crossings import cells_along
 from .case import Case
 
 _WELLBORE = 0.2
+_PATTERN_SIDE, _MOST_PATTERNS = 1000.0, 10
 
 
 class Connection(NamedTuple):
@@ -47,8 +48,8 @@ def complete_wells(case: Case, wells: Sequence[Well], injectors: Sequence[str], 
         else:
             context.warn(f"{well.name} meets no active, permeable cell and is left out of {case.name}.")
     if wells and not found:
-        context.warn("No well meets the grid, so a five-spot takes their place. Check their coordinates and units.")
-    return found + _made_up(case, flowing, found, context) if found else _five_spot(case, flowing)
+        context.warn("No well meets the grid, so five-spots take their place. Check their coordinates and units.")
+    return found + _made_up(case, flowing, found, context) if found else _five_spots(case, flowing)
 
 
 def central_well(grid: Grid, wells: Sequence[Well]) -> list[str]:
@@ -118,14 +119,22 @@ def _vertical(case: Case, flowing: Array, name: str, column: tuple[int, int], in
     return Completion(name, name, injector, _connect(case, cells, _cell_sizes(case.grid, cells) * (1, 0, 0)))
 
 
-def _five_spot(case: Case, flowing: Array) -> list[Completion]:
-    """An injector in the middle and a producer in each corner, each in the nearest column that can flow."""
-    columns, (ny, nx) = np.argwhere(flowing.any(axis=0)), flowing.shape[1:]
-    targets = [((ny - 1) / 2, (nx - 1) / 2), (0, 0), (0, nx - 1), (ny - 1, 0), (ny - 1, nx - 1)]
-    nearest = [tuple(columns[np.hypot(*(columns - target).T).argmin()].tolist()) for target in targets]
-    middle, *corners = dict.fromkeys(nearest)
-    producers = [_vertical(case, flowing, f"PROD{n}", each, False) for n, each in enumerate(corners or [middle], 1)]
-    return [_vertical(case, flowing, "INJ1", middle, True), *producers]
+def _five_spots(case: Case, flowing: Array) -> list[Completion]:
+    """Patterns of an injector amid four producers, each well in the nearest column that can flow."""
+    columns, cells = np.argwhere(flowing.any(axis=0)), np.array(flowing.shape[1:])
+    extent = cells * case.grid.spacing(case.grid.zone(None))[1::-1]
+    counts = np.clip(np.minimum(extent // _PATTERN_SIDE, cells // 4), 1, _MOST_PATTERNS).astype(int)
+
+    def nearest(steps: Array) -> list[tuple[int, int]]:
+        targets = steps.reshape(2, -1).T * (cells - 1) / counts
+        return list(dict.fromkeys(tuple(columns[np.hypot(*(columns - each).T).argmin()].tolist()) for each in targets))
+
+    injectors, corners = nearest(np.indices(counts) + 0.5), nearest(np.indices(counts + 1))
+    producers = [each for each in corners if each not in injectors] or corners
+    return [
+        *(_vertical(case, flowing, f"INJ{n}", each, True) for n, each in enumerate(injectors, 1)),
+        *(_vertical(case, flowing, f"PROD{n}", each, False) for n, each in enumerate(producers, 1)),
+    ]
 
 
 def _made_up(case: Case, flowing: Array, found: list[Completion], context: Context) -> list[Completion]:

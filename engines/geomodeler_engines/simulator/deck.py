@@ -69,7 +69,7 @@ class Waterflood:
             "GRID\n\nINIT\n\n" + _include("GRID.GRDECL") + _include("ROCK.GRDECL"),
             self._props(datum, _count(regions, "SATNUM")),
             "REGIONS\n\n" + _include("REGIONS.GRDECL"),
-            self._solution(datum, float(grid.bounds()[1, 2])),
+            self._solution(datum, *grid.bounds()[:, 2].tolist()),
             _summary(),
             self._schedule(datum),
         )
@@ -116,9 +116,11 @@ class Waterflood:
             + _keyword("ROCK", [(pressure, 5e-4 * per_megapascal)])
         )
 
-    def _solution(self, datum: float, base: float) -> str:
+    def _solution(self, datum: float, top: float, base: float) -> str:
+        """There is no gas, but its contact defaults to depth 0 and must lie above a grid on land too."""
         contact = base + 100 if self.settings.contact is None else self.settings.contact
-        equilibrium = (self._in(datum, "m"), self._pressure(datum), self._in(contact, "m"), 0)
+        gas = min(top, contact) - 100
+        equilibrium = (self._in(datum, "m"), self._pressure(datum), self._in(contact, "m"), 0, self._in(gas, "m"))
         return "SOLUTION\n\n" + _keyword("EQUIL", [equilibrium])
 
     def _wells(self, datum: float) -> str:

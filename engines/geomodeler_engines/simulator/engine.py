@@ -30,6 +30,11 @@ class Outcome(NamedTuple):
     pore_volume: float
     production: Production
 
+    @property
+    def injected(self) -> float:
+        """The water injected, in pore volumes."""
+        return float(self.production.vectors["FWIT"][-1]) / self.pore_volume
+
 
 class Flow(Engine[CaseInputs, CaseSettings, tuple[CaseInputs, CaseSettings]]):
     """Run a waterflood on one or more realizations in OPM Flow, and compare their rates and water cuts."""
@@ -87,6 +92,11 @@ class Flow(Engine[CaseInputs, CaseSettings, tuple[CaseInputs, CaseSettings]]):
                     outcomes = [finished[each] for each in sorted(finished)]
                     if len(outcomes) < len(decks):
                         context.keep("waterflood", _card(outcomes))
+        if (most := max(each.injected for each in outcomes)) < settings.pore_volumes / 2:
+            context.warn(
+                f"The wells reached their pressure limits and injected only {most:.2g} pore volumes. "
+                "Choose more injectors, or more years."
+            )
         return {"waterflood": _card(outcomes), "rates": _rates(outcomes)}
 
 
@@ -100,6 +110,7 @@ def _card(outcomes: list[Outcome]) -> Card:
         "Realization": [each.realization for each in outcomes],
         "Pore volume [m3]": [each.pore_volume for each in outcomes],
         "Pore volume in Flow [m3]": [each.production.pore_volume for each in outcomes],
+        "Pore volumes injected": [each.injected for each in outcomes],
         "Oil produced [m3]": final("FOPT"),
         "Recovery [%]": 100 * np.divide(final("FOPT"), np.maximum(in_place, 1e-30)),
         "Final water cut [v/v]": final("FWCT"),

@@ -22,7 +22,7 @@ HOW_TO_GET_FLOW = (
     "elsewhere, get it from opm-project.org and put the program flow on the PATH."
 )
 _STEP = re.compile(rb"Report step\s+(\d+)/(\d+)")
-_VECTOR_UNITS = {"FOPR": "m3/d", "FWIR": "m3/d", "FOPT": "m3", "FOIP": "m3"}
+_VECTOR_UNITS = {"FOPR": "m3/d", "FWIR": "m3/d", "FOPT": "m3", "FWIT": "m3", "FOIP": "m3"}
 _LOG_TAIL = 20_000
 
 

@@ -37,7 +37,8 @@ def members_of(project: Project, model: Entry) -> dict[str, tuple[Ref, ...]]:
 
 
 def _is_porosity(entry: Entry) -> bool:
-    return entry.output == "porosity" or (not entry.run and "poro" in entry.name.casefold())
+    """A single property that a run made is a statistic, such as the mean porosity, and no model."""
+    return entry.output == "porosity" or ((bool(entry.numbers) or not entry.run) and "poro" in entry.name.casefold())
 
 
 def _ranked(project: Project, cases: Entry) -> dict[str, Entry]:
@@ -51,6 +52,10 @@ def _related(project: Project, entry: Entry) -> dict[str, Entry]:
     if not entry.run:
         return own if entry.role == "facies" else _imported_with(project, entry) | own
     found = project.companions(entry.id) | own
+    if "porosity" in found and "permeability" not in found:
+        # Zones are combined one property at a time, so each comes from a run of its own.
+        alike = [each for each in project.entries() if each.numbers == entry.numbers and "perm" in each.name.casefold()]
+        found |= {"permeability": each for each in alike}
     # Shale drapes stay with the facies when those are filled with new porosity.
     drapes = project.companions(found["facies"].id).get("multz") if "facies" in found else None
     return {"multz": drapes} | found if drapes else found

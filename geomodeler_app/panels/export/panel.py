@@ -73,7 +73,7 @@ class ExportPanel(EnginePanel):
         case = build_case(*chosen[0], inputs, settings, context)
         totals = {
             "Case": [case.name],
-            "Cells": [format_shape(case.grid.shape)],
+            "Model cells": [format_shape(case.grid.shape)],
             "Pore volume [m3]": [case.pore_volumes().sum()],
         }
         notes = (f"A folder each for {', '.join(name for name, _ in chosen)}.",) if len(chosen) > 1 else ()

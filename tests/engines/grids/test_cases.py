@@ -143,6 +143,14 @@ def test_a_well_outside_the_grid_is_reported_and_an_unknown_injector_refused():
         complete_wells(case_of(grid), wells, ["Near"], context)
 
 
+def test_without_wells_five_spots_cover_the_grid():
+    wells = complete_wells(case_of(BoxGrid((1, 5, 9), (250.0, 100.0, 1.0))), [], [], Context())
+    columns = {
+        role: {well.connections[0].cell[1:] for well in wells if well.injector == role} for role in (True, False)
+    }
+    assert columns == {True: {(2, 2), (2, 6)}, False: {(j, i) for j in (0, 4) for i in (0, 4, 8)}}
+
+
 def test_picked_cases_get_a_folder_each_in_every_format(tmp_path):
     grid = turned_box()
     cases = Table.of("Cases", {"Case": ["P90 (low)", "P50", "=1+1"], "Realization": [3, 1, 2]}, "cases")

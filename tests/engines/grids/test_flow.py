@@ -9,7 +9,7 @@ import resfo
 from click.testing import CliRunner
 
 from geomodeler_app.cli import main
-from geomodeler_engines.core import Cancelled, Context, Ensemble, InputError, Property, Well, Zone
+from geomodeler_engines.core import BoxGrid, Cancelled, Context, Ensemble, InputError, Property, Well, Zone
 from geomodeler_engines.core.corner_point import CornerPointGrid
 from geomodeler_engines.formats.grids import read_grid
 from geomodeler_engines.project import Project
@@ -104,6 +104,13 @@ def test_cases_are_plotted_together_and_the_smaller_one_waters_out_first():
     small, large = next(chart for chart in card.charts if chart.title == "Water cut").series
     assert (small.name, small.x[-1]) == ("Realization 1", pytest.approx(10))
     assert small.y[-1] > large.y[-1] > 0
+
+
+@needs_flow
+def test_a_wide_grid_above_sea_level_runs_and_a_stalled_flood_is_reported():
+    context, warnings = Context.collecting()
+    compute("flow", rock(BoxGrid((1, 8, 12), (1000.0, 1000.0, 5.0), (0.0, 0.0, -500.0))), context=context)
+    assert "pressure limits" in warnings[0]
 
 
 @needs_flow
