@@ -28,7 +28,10 @@ def verdict(model: T2Model, wells: str = "") -> str:
             "does. Do not rely on the prediction, whatever its median R²."
         )
     size = "little skill" if model.skill < _LITTLE_SKILL_BELOW else "skill"
-    return f"{start} {size} ({model.skill:.2f}): it removes {model.skill:.0%} of the mean distribution's squared error."
+    return (
+        f"{start} {size} ({model.skill:.2f}): on held-out depths of the training wells it removes "
+        f"{model.skill:.0%} of the mean distribution's squared error."
+    )
 
 
 def score_card(models: Sequence[T2Model], layout: BinLayout, settings: NmrSettings) -> Card:
