@@ -60,11 +60,11 @@ class SamplingPanel(EnginePanel):
         sampler = Sampler(inputs.network or shipped_network())
         models, basin = sampler(morph_path(random_stream(self._seed, 0), FRAMES)), window_basin(sampler.rules)
 
-        def frame(model: np.ndarray) -> Frame:
-            charts = middle_slices(basin, {"A": models[0], "Morph": model, "B": models[-1]})
+        def frame(place: int, model: np.ndarray) -> Frame:
+            charts = middle_slices(basin, {f"{place / (FRAMES - 1):.0%} of the way to B": model})
             return Frame(window_property(sampler.rules, model), Card("Morph", charts=charts))
 
-        return [frame(model) for model in models]
+        return [frame(*each) for each in enumerate(models)]
 
     def show_preview(self, preview: list[Frame] | None) -> None:
         self._frames = preview or []

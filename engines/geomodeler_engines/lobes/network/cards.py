@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ...core import Array, Axis, Card, Chart, Heatmap, Series
 from ..rules import Basin, Volume, WellCells
 
-QUALITY = "Reservoir quality"
+QUALITY = "Quality"
+COLOUR_LIMITS = (0.0, 0.8)
 MOST_PIXELS = 150
 LOSS_POINTS = 200
 
@@ -16,7 +17,7 @@ LOSS_POINTS = 200
 def plans(basin: Basin, models: Mapping[str, Volume], layer: int) -> Chart:
     """One layer of each named ``(nz, ny, nx)`` model."""
     panes = {name: model[layer] for name, model in models.items()}
-    return _side_by_side(f"Layer {layer + 1}", panes, "I", Axis("Distance along J", "m"), basin.length_y)
+    return _side_by_side(f"Layer {layer + 1}", panes, "I", Axis("Along J", "m"), basin.length_y)
 
 
 def sections(basin: Basin, models: Mapping[str, Volume], along: str, place: int) -> Chart:
@@ -61,5 +62,5 @@ def _side_by_side(title: str, panes: Mapping[str, Volume], along: str, y: Axis, 
     thinned = [pane[:: -(-len(pane) // MOST_PIXELS), :: -(-pane.shape[1] // MOST_PIXELS)] for pane in panes.values()]
     margin = -(-thinned[0].shape[1] // 40)
     picture = np.hstack([np.pad(pane, ((0, 0), (margin, margin)), constant_values=np.nan) for pane in thinned])
-    heatmap = Heatmap(picture, Axis(QUALITY), (-0.5, len(panes) - 0.5, 0.0, height), (0.0, 1.0))
+    heatmap = Heatmap(picture, Axis(QUALITY), (-0.5, len(panes) - 0.5, 0.0, height), COLOUR_LIMITS)
     return Chart(title, Axis(f"Along {along}", categories=tuple(panes)), y, heatmap=heatmap)
