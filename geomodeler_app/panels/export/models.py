@@ -55,7 +55,7 @@ def _related(project: Project, entry: Entry) -> dict[str, Entry]:
     if "porosity" in found and "permeability" not in found:
         # Zones are combined one property at a time, so each comes from a run of its own.
         alike = [each for each in project.entries() if each.numbers == entry.numbers and "perm" in each.name.casefold()]
-        found |= {"permeability": each for each in alike}
+        found |= {"permeability": alike[-1]} if alike else {}
     # Shale drapes stay with the facies when those are filled with new porosity.
     drapes = project.companions(found["facies"].id).get("multz") if "facies" in found else None
     return {"multz": drapes} | found if drapes else found
