@@ -59,6 +59,9 @@ class PatternSettings(GridSettings):
     proportions: dict[int, Share] | None = setting(
         None, "Target share of each facies, 0 to 1. Facies left out share the rest; by default, as in the image."
     )
+    curves_from_wells: bool = setting(
+        False, "Take vertical proportion curves from the hard data, smoothed over a few layers.", advanced=True
+    )
     rotation: float = setting(0.0, "Turn the image anticlockwise.", unit="deg", ge=-360, le=360)
     scale: tuple[Factor, Factor, Factor] = setting(
         (1.0, 1.0, 1.0), "Grid cells per image cell, along the image's axes.", parts="X Y Z", advanced=True

@@ -14,7 +14,9 @@ from .pattern_map import to_model
 if TYPE_CHECKING:
     from .preparation import Prepared
 
-FACIES_ONLY = frozenset({"proportions", "proportion_curves", "probabilities", "probability_facies"})
+FACIES_ONLY = frozenset(
+    {"proportions", "proportion_curves", "curves_from_wells", "probabilities", "probability_facies"}
+)
 
 
 class Patterns(Engine[PatternInputs, PatternSettings, "Prepared"]):
@@ -34,7 +36,7 @@ class Patterns(Engine[PatternInputs, PatternSettings, "Prepared"]):
         unused = set() if image.facies else set(FACIES_ONLY)
         unused |= {"zone"} if inputs.grid is None else {"cells"}
         unused |= set() if inputs.probabilities else {"probability_facies"}
-        unused |= {"variable"} if inputs.hard is None else set()
+        unused |= {"variable", "curves_from_wells"} if inputs.hard is None else set()
         choices = {
             "zone": [zone.name for zone in inputs.grid.zones] if inputs.grid else [],
             "variable": [c.name for c in inputs.hard.table.columns if not c.is_text] if inputs.hard else [],
@@ -78,9 +80,10 @@ def _look_ahead(
     values, known = (setting_up.facing_grid(each, image, domain) for each in (image.values, image.known))
     lengths = plan.correlation_lengths(palette.encode(values), known, palette) * settings.scale[::-1]
     room = plan.room_for_template(np.array(values.shape), domain.shape)
-    template = plan.automatic_template(settings.method, lengths, room)
+    template = plan.automatic_template(settings.method, lengths, room, domain.shape)
     automatic["template"] = template[::-1]
     automatic["levels"] = plan.automatic_levels(settings.method, (settings.template or template[::-1])[::-1], room)
+    cautions += setting_up.flat_axes(image, domain)
     wanted = None
     if image.facies:
         automatic["proportions"] = {

@@ -13,10 +13,9 @@ Method = Literal["patches", "gsom", "som"]
 LAY, MEND, FREEZE = 0, 1, 2
 ONLY_DATA = 256  # a floor above every flaw
 
-# Cells in a patch, by dimensions. Larger patches fit the patterns better but copy the image in pieces that one
+# Least cells in a patch, by dimensions. Larger patches fit the patterns better but copy the image in pieces that one
 # recognises.
-PATCH_CELLS = {1: 60, 2: 900, 3: 8000}
-LEAST_CELLS = {1: 60, 2: 900, 3: 3000}
+PATCH_CELLS = {1: 60, 2: 900, 3: 3000}
 MULTIGRID_CELLS = {1: 11, 2: 121, 3: 245}
 # Exponent from the image's anisotropy to the patch's. A 3D patch has more faces to match, so fewer of its seams
 # should cross the bodies.
@@ -83,7 +82,7 @@ def correlation_lengths(shades: Array, known: Array, palette: Palette) -> Array:
     return lengths
 
 
-def automatic_template(method: Method, lengths: Array, room: Array) -> Shape:
+def automatic_template(method: Method, lengths: Array, room: Array, grid: Shape) -> Shape:
     """A template of the usual number of cells, longer where the image is more continuous, within ``room``."""
     spans = room > 1
     if not spans.any():
@@ -95,7 +94,10 @@ def automatic_template(method: Method, lengths: Array, room: Array) -> Shape:
         return _fit(ratios * MULTIGRID_CELLS[dimensions] ** (1 / dimensions) // 2 * 2 + 1, room)
     growth = np.clip((lengths[spans].prod() ** (1 / dimensions) / USUAL_LENGTH) ** 0.7, 1, MOST_GROWTH)
     # A patch that is a large part of the image or the grid would make every realization echo the image.
-    cells = np.clip(room.prod() / 4, LEAST_CELLS[dimensions], PATCH_CELLS[dimensions] * growth**dimensions)
+    most = min(room.prod() / 4, np.prod(np.array(grid)[spans]) / 20)
+    # A long 3D patch needs more cells, or its section would be too small to hold a body.
+    gain = growth**dimensions * (min(ratios.max(), 2) ** 1.4 if dimensions == 3 else 1)
+    cells = np.clip(most, PATCH_CELLS[dimensions], PATCH_CELLS[dimensions] * max(gain, 1))
     return _fit(ratios * cells ** (1 / dimensions), room)
 
 

@@ -80,7 +80,7 @@ def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) 
         raise InputError("The grid has no active cell to fill. Choose another grid or zone.")
     palette = setting_up.image_palette(image)
     data = setting_up.place_data(inputs, settings, domain, context)
-    targets = setting_up.make_targets(inputs, settings, palette, domain)
+    targets = setting_up.make_targets(inputs, settings, palette, domain, data)
     for message in setting_up.disagreements(image, palette, data, targets.overall if targets.steered else None):
         context.warn(message)
     atlas, trend, poses = _pose_image(inputs, settings, domain, palette, context)
@@ -126,9 +126,8 @@ def _pose_image(
     """The atlas, and the trend and the pose at each cell of the grid."""
     image = inputs.training_image
     values, known = (setting_up.facing_grid(each, image, domain) for each in (image.values, image.known))
-    for axis, own, wanted in zip("KJI", values.shape, domain.shape, strict=True):
-        if own == 1 < wanted:
-            context.warn(f"{image.name} is one cell thick along {axis}, so the {axis} slices are simulated separately.")
+    for message in setting_up.flat_axes(image, domain):
+        context.warn(message)
     own_trend, trend = setting_up.make_trends(inputs, settings, domain, known, context)
     z, y, x = (factor if n > 1 else 1.0 for factor, n in zip(settings.scale[::-1], values.shape, strict=True))
     poses, pose_of_cell = sort_into_poses(*setting_up.pose_maps(inputs, settings, domain), (z, y, x))
@@ -152,7 +151,7 @@ def _plan(atlas: Atlas, palette: Palette, settings: PatternSettings, domain: Dom
         room = np.where(np.array(template) > 1, np.maximum(room, template), 1)
     while True:
         if not settings.template:
-            template = automatic_template(settings.method, lengths, room)
+            template = automatic_template(settings.method, lengths, room, domain.shape)
         levels = settings.levels or automatic_levels(settings.method, template, room)
         plan = make_plan(settings.method, template, levels, room)
         largest = max((stage.extent for stage in plan), key=np.prod)

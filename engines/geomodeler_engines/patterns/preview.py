@@ -14,6 +14,6 @@ def sketch(inputs: PatternInputs, settings: PatternSettings, context: Context) -
 
     shape = inputs.training_image.grid.shape
     nz, ny, nx = np.minimum(shape, LARGEST[shape[0] == 1]).tolist()
-    small = settings.model_copy(update={"cells": (nx, ny, nz), "zone": None, "realizations": 1})
+    small = settings.model_copy(update={"cells": (nx, ny, nz), "zone": None, "curves_from_wells": False})
     prepared = prepare(PatternInputs(training_image=inputs.training_image), small, context)
     return prepared.realize(np.random.default_rng(0), context)

@@ -7,7 +7,7 @@ import numpy as np
 from ..core import Array, BoxGrid, Context, Domain, FaciesTable, InputError, Placed, Property, format_shape
 from .declarations import SCALE_RANGE, PatternInputs, PatternSettings
 from .palette import Palette, continuous_palette, facies_palette
-from .targets import Targets, cell_probabilities, layer_proportions, merge_targets, overall_proportions
+from .targets import Targets, cell_probabilities, layer_proportions, merge_targets, overall_proportions, well_curves
 
 MAX_FACIES = 64
 MAX_IMAGE_CELLS = 50_000_000
@@ -108,14 +108,30 @@ def disagreements(image: Property, palette: Palette, data: Placed, wanted: Array
     return found
 
 
-def make_targets(inputs: PatternInputs, settings: PatternSettings, palette: Palette, domain: Domain) -> Targets:
+def flat_axes(image: Property, domain: Domain) -> list[str]:
+    """A warning for each axis of the grid along which the image says nothing."""
+    return [
+        f"{image.name} is one cell thick along {axis}, so the {axis} slices are simulated separately."
+        for axis, own, wanted in zip("KJI", facing_grid(image.values, image, domain).shape, domain.shape, strict=True)
+        if own == 1 < wanted
+    ]
+
+
+def make_targets(
+    inputs: PatternInputs, settings: PatternSettings, palette: Palette, domain: Domain, data: Placed
+) -> Targets:
     image, shares = inputs.training_image, palette.shares
-    if not image.facies and (settings.proportions or inputs.proportion_curves is not None or inputs.probabilities):
+    has_curves = settings.curves_from_wells or inputs.proportion_curves is not None
+    if not image.facies and (settings.proportions or has_curves or inputs.probabilities):
         raise InputError(f"Proportions and probabilities need facies, but {image.name} is continuous. Threshold it.")
     facies, overall, curves, soft = present_facies(image, palette), None, None, None
     if settings.proportions:
         shares = overall = overall_proportions(settings.proportions, facies, shares)
-    if inputs.proportion_curves is not None:
+    if settings.curves_from_wells:
+        if inputs.hard is None or inputs.proportion_curves is not None:
+            raise InputError("Curves from wells need hard data, and no table of proportion curves.")
+        curves = well_curves(data, palette.values, shares, domain.shape[0])
+    elif inputs.proportion_curves is not None:
         curves = layer_proportions(inputs.proportion_curves, facies, shares + 1e-9, domain)
     if inputs.probabilities:
         soft = cell_probabilities(inputs.probabilities, settings.probability_facies, facies, shares + 1e-9, domain)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core import Array, Column, Domain, FaciesTable, InputError, Property, Table
+from ..core import Array, Column, Domain, FaciesTable, InputError, Placed, Property, Table
 
 MAX_GROUPS = 1024
 MAX_BANDS = 128
+SMOOTHING = 1.5  # layers
 SLACK = 0.02  # how far proportions that were rounded for a report may miss a sum of 1
 
 
@@ -73,6 +74,17 @@ def layer_proportions(table: Table, facies: FaciesTable, image_shares: Array, do
     usable = usable[np.argsort(rows[usable])]
     shares = complete(given[usable], image_shares, f"The proportions in {table.name}")
     return np.stack([np.interp(layers, rows[usable], curve) for curve in shares.T], axis=-1)
+
+
+def well_curves(data: Placed, codes: Array, shares: Array, layers: int) -> Array:
+    """``(layers, classes)`` from the hard data of each layer and, by a Gaussian weight, of those around it.
+
+    One further sample with the given ``shares`` keeps a facies possible, and fills layers that no well reaches.
+    """
+    counts = np.stack([np.bincount(data.cells[data.values == code, 0], minlength=layers) for code in codes], axis=-1)
+    apart = np.arange(layers)[:, None] - np.arange(layers)
+    smoothed = np.exp(-((apart / SMOOTHING) ** 2) / 2) @ counts + shares
+    return smoothed / smoothed.sum(axis=1, keepdims=True)
 
 
 def cell_probabilities(

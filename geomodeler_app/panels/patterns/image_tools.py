@@ -128,7 +128,7 @@ class ImageTools(QWidget):
         self._result = outcome.image
         self.save_button.setEnabled(True)
         self.picture.show_slice(outcome.picture)
-        self.legend.set_colouring(outcome.colouring)
+        self.legend.set_colouring(None if outcome.image.facies else outcome.colouring)
         self.summary.setText(outcome.summary)
         self._offer(outcome.cuts)
         self._axes = (outcome.picture.across.lower(), outcome.picture.up.lower())

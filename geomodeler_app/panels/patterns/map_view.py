@@ -59,16 +59,19 @@ class PatternMapView(QWidget):
 
     def _lay_out(self, state: State) -> None:
         advice = Label("Each tile is the mean of one node's patterns. Click a tile to see its members.", "muted")
-        chosen = column(self.caption, self.members, Label("Where they lie in the image", "muted"), self.source)
-        chosen.setStretch(1, 2)
-        chosen.setStretch(3, 3)
-        halves = QSplitter(Qt.Orientation.Horizontal)
-        halves.addWidget(holder(column(advice, self.nodes)))
-        halves.addWidget(holder(chosen))
-        halves.setSizes([1200, 1000])
+        where = Label("Where they lie in the image", "muted")
+        chosen = QSplitter(Qt.Orientation.Horizontal)
+        chosen.addWidget(holder(column(self.caption, self.members)))
+        chosen.addWidget(holder(column(where, self.source)))
+        chosen.setSizes([1000, 1000])
+        halves = QSplitter(Qt.Orientation.Vertical)
+        halves.addWidget(holder(row(self.nodes, self.legend, spacing=0)))
+        halves.addWidget(chosen)
+        halves.setSizes([1300, 1000])
         save = tool_button("camera", "Save as a picture", lambda: save_picture(state, self, "Pattern map"))
-        top = row(self.heading, save)
-        self.setLayout(column(top, row(halves, self.legend), margin=8))
+        page = column(row(self.heading, save), advice, halves, margin=8, spacing=2)
+        page.setStretch(2, 1)
+        self.setLayout(page)
 
     def show_model(self, model: Model) -> None:
         self.heading.setText(model.name)

@@ -175,6 +175,13 @@ def test_layers_follow_a_vertical_proportion_curve(simulate, levees):
     assert np.abs((cubes == 1).mean(axis=(0, 2, 3)) - np.linspace(0.05, 0.55, 16)).mean() < 0.04
 
 
+def test_curves_from_wells_carry_their_layering_across_the_grid(simulate, levees):
+    cells = np.array([(k, j, i) for j in (2, 6) for i in (2, 6, 10) for k in range(16)])
+    logs = (cells[:, 0] >= 8) & (cells[:, 1] == 2)
+    far = simulate(levees, (45, 40, 16), {"hard": points(cells, logs)}, curves_from_wells=True)[:, :, 15:] == 1
+    assert [far[:, :5].mean(), far[:, 11:].mean()] == pytest.approx([0, 0.5], abs=0.1)
+
+
 def test_facies_follow_a_probability_map(simulate, channels):
     chance = np.repeat([0.05, 0.5, 0.25], 50) + np.zeros((120, 1))
     pictures = simulate(channels, (150, 120, 1), {"probabilities": (on_box(chance),)})
@@ -297,6 +304,7 @@ def test_hints_offer_the_automatic_template_and_warn_before_the_run(channels):
         ({}, {"proportions": {4: 0.5}}, "name facies 4"),
         ({}, {"template": (9, 9, 3)}, "too large"),
         ({}, {"cells": (100_000, 100_000, 100)}, "memory"),
+        ({}, {"curves_from_wells": True}, "need hard data"),
         ({}, {"trend": "K"}, "more than one cell"),
         ({"grid": BoxGrid((1, 20, 30))}, {}, "Both a grid"),
         ({"hard": points([(0, 1, 1)], [0.25])}, {}, "does not hold facies codes"),
