@@ -48,11 +48,22 @@ class PatchActor:
         self._texture.SetInputData(None)
 
 
+class LineActor:
+    """An actor for thin lines that change often."""
+
+    def __init__(self) -> None:
+        self.actor = _actor(vtkPolyData())
+        self._drawn: object = None
+
+    def set_lines(self, segments: Array, colour: str) -> None:
+        if (drawn := (segments.tobytes(), colour)) != self._drawn:
+            self._drawn = drawn
+            self.actor.GetMapper().SetInputData(_painted(_lines(segments), colour, 2))
+
+
 def line_actor(segments: Array, colour: str | Array, width: float) -> vtkActor:
     """``segments`` ``(n, 2, 3)`` in one colour, or in an RGB ``(n, 3)`` each."""
-    data = _points(segments)
-    data.SetLines(_cells(np.arange(2 * len(segments)), 2))
-    actor = _painted(data, colour, 2)
+    actor = _actor(_painted(_lines(segments), colour, 2))
     actor.GetProperty().SetLineWidth(width)
     return actor
 
@@ -60,16 +71,22 @@ def line_actor(segments: Array, colour: str | Array, width: float) -> vtkActor:
 def point_actor(points: Array, colour: str | Array, size: float) -> vtkActor:
     data = _points(points)
     data.SetVerts(_cells(np.arange(len(points)), 1))
-    actor = _painted(data, colour, 1)
+    actor = _actor(_painted(data, colour, 1))
     actor.GetProperty().SetPointSize(size)
     return actor
 
 
-def _painted(data: vtkPolyData, colour: str | Array, points_each: int) -> vtkActor:
+def _lines(segments: Array) -> vtkPolyData:
+    data = _points(segments)
+    data.SetLines(_cells(np.arange(2 * len(segments)), 2))
+    return data
+
+
+def _painted(data: vtkPolyData, colour: str | Array, points_each: int) -> vtkPolyData:
     count = data.GetNumberOfPoints()
     rgb = np.tile(QColor(colour).getRgb()[:3], (count, 1)) if isinstance(colour, str) else colour.repeat(points_each, 0)  # type: ignore[index]
     data.GetPointData().SetScalars(numpy_to_vtk(np.ascontiguousarray(rgb, np.uint8)))
-    return _actor(data)
+    return data
 
 
 def _actor(data: vtkPolyData) -> vtkActor:

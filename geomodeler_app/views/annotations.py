@@ -32,10 +32,24 @@ class Lettering:
     system: UnitSystem
 
 
-def box_edges(frame: Frame, axis: int) -> Array:
+def _box_edges(frame: Frame, axis: int) -> Array:
     """The four edges of the frame along an axis, ``(4, 2, 3)``, each from its low end to its high one in XYZ."""
     picks = [np.insert(np.tile(pair, (2, 1)), axis, (0, 1), axis=1) for pair in itertools.product((0, 1), repeat=2)]
     return frame.local(frame.bounds[np.array(picks), np.arange(3)])
+
+
+def far_walls(frame: Frame, camera: Camera, system: UnitSystem) -> Array:
+    """Segments that outline the three sides of the frame behind the model, and rule them at round coordinates."""
+    far = (camera.axes[2] * (1, 1, -1) > 0).astype(int)
+    unit, segments = units.shown("m", system), []
+    for wall, across in itertools.permutations(range(3), 2):
+        low, high = frame.bounds[:, across]
+        rulings = round_values(*units.convert(frame.bounds[:, across], "m", unit))
+        for value in (low, high, *(units.convert(each, unit, "m") for each in rulings)):
+            ends = frame.bounds.copy()
+            ends[:, wall], ends[:, across] = frame.bounds[far[wall], wall], value
+            segments.append(ends)
+    return frame.local(np.array(segments))
 
 
 class Annotations(QWidget):
@@ -92,7 +106,7 @@ class Annotations(QWidget):
     def _paint_axis(self, painter: QPainter, lettering: Lettering, axis: int) -> None:
         """Ticks go on an edge of the silhouette: the lowest on screen, or the leftmost of those that stand upright."""
         frame = lettering.frame
-        edges = self._project(lettering, box_edges(frame, axis))
+        edges = self._project(lettering, _box_edges(frame, axis))
         along = edges[0, 1] - edges[0, 0]
         if (length := float(np.linalg.norm(along))) < 24:
             return
@@ -104,7 +118,7 @@ class Annotations(QWidget):
         painter.setPen(QPen(QColor(colours().muted), 1))
         painter.drawLine(QPointF(*start), QPointF(*(start + along)))
         reach = 0.0
-        for value in round_values(low, high, max(2, round(length / (45 if axis == 2 else 75)))):
+        for value in round_values(low, high):
             at = start + along * (value - low) / (high - low)
             painter.setPen(QPen(QColor(colours().muted), 1))
             painter.drawLine(QPointF(*at), QPointF(*(at + 4 * outward)))

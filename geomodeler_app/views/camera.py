@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from geomodeler_engines.core import Array
 
-OBLIQUE, FROM_ABOVE, FROM_SOUTH, FROM_EAST = (-28.0, 30.0), (0.0, 90.0), (0.0, 0.0), (-90.0, 0.0)
+FROM_ABOVE, FROM_SOUTH, FROM_EAST = (0.0, 90.0), (0.0, 0.0), (-90.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,8 @@ class Camera:
     Points are east, north and up in the frame, before exaggeration. The picture is ``height`` metres tall.
     """
 
-    bearing: float = OBLIQUE[0]
-    dip: float = OBLIQUE[1]
+    bearing: float = 0.0
+    dip: float = 90.0
     height: float = 1.0
     focus: tuple[float, float, float] = (0.0, 0.0, 0.0)
     exaggeration: float = 1.0
@@ -27,7 +28,7 @@ class Camera:
     def stretch(self) -> Array:
         return np.array([1.0, 1.0, self.exaggeration])
 
-    @property
+    @cached_property
     def axes(self) -> Array:
         """Rows: the directions right, up and away from the viewer."""
         bearing, dip = math.radians(self.bearing), math.radians(self.dip)
@@ -54,7 +55,8 @@ class Camera:
         """Closer by that factor, with the point at ``right`` and ``down`` staying where it is."""
         return replace(self.panned(-right, -down), height=self.height / factor).panned(right, down)
 
-    def fitted(self, size: Array, aspect: float) -> "Camera":
-        """Showing the whole of a frame of that size in a picture ``aspect`` times as wide as tall, with room for labels."""
+    def fitted(self, size: Array, width: float, height: float) -> "Camera":
+        """Showing the whole of a frame of that size in a picture of that many pixels, with room for labels."""
         wide, tall = np.abs(self.axes[:2]) @ (size * self.stretch)
-        return replace(self, focus=(0.0, 0.0, 0.0), height=float(max(tall * 1.32, wide * 1.36 / aspect)))
+        per_pixel = max(wide / max(width - 170, 0.6 * width, 1), tall / max(height - 110, 0.6 * height, 1))
+        return replace(self, focus=(0.0, 0.0, 0.0), height=float(per_pixel * max(height, 1)))

@@ -26,7 +26,7 @@ from .raster_plot import RasterPlot
 from .scene import Scene
 from .subject import Look, Picture, colouring_of
 
-_OTHER = Source("other", "Compare with", "", "property", "", "", advanced=False, optional=False, many=False)
+_OTHER = Source("other", "Compare with", "", "property")
 _AGREEMENT = (Facies(0, "Same facies", "#c9ced6"), Facies(1, "Different", "#cc3311"))
 
 
@@ -132,14 +132,14 @@ class Comparison(DisplayView):
         self.map.set_raster(pair.difference, raster, images[2], replace(markers, points=None))
         self.legends[0].set_colouring(left.colouring)
         self.legends[1].set_colouring(pair.difference.colouring)
+        self.summary.setText(f"Difference in layer K {left.look.slices[0] + 1}; {self._in_words(pair)}")
+
+    def _in_words(self, pair: _Pair) -> str:
         colouring = pair.difference.colouring
-        assert colouring is not None
-        amount = (
-            f"{format_number(100 * pair.amount, 3)}% of all cells differ"
-            if colouring.facies
-            else f"the mean absolute difference of all cells is {format_quantity(pair.amount, colouring.unit, self.state.units, 3)}"
-        )
-        self.summary.setText(f"Difference in layer K {left.look.slices[0] + 1}; {amount}")
+        if colouring is None or colouring.facies:
+            return f"{format_number(100 * pair.amount, 3)}% of all cells differ"
+        amount = format_quantity(pair.amount, colouring.unit, self.state.units, 3)
+        return f"the mean absolute difference of all cells is {amount}"
 
     def _refuse(self, message: str) -> None:
         self.summary.setText(message)

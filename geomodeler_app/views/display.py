@@ -96,7 +96,10 @@ class Display(QObject):
     def _look_of(self, subject: Subject) -> Look:
         frame, colouring = subject.frame, subject.colouring
         _, ny, nx = frame.grid.shape if frame.grid else (1, 1, 1)
-        look = Look(slices=(sum(subject.layers) // 2, ny // 2, nx // 2), exaggeration=frame.usual_exaggeration())
+        look = Look(
+            slices=((subject.layers[0] + 2 * subject.layers[1] - 1) // 3, ny // 2, nx // 2),
+            exaggeration=frame.usual_exaggeration(),
+        )
         if subject.growing:
             look = replace(look, mode="surface")
         if colouring is not None:
@@ -150,7 +153,7 @@ def _subject(shown: Shown, earlier: Subject | None) -> Subject:
     key = f"{shown.entry.id} {shown.entry.revision}" if shown.entry else shown.name
     title = shown.name if shown.number is None else f"{shown.name}, realization {shown.number}"
     if isinstance(hard := shown.item, HardData):
-        frame = Frame(hard.grid.bounds(), hard.grid) if hard.grid else frame_around(positions_of(hard, None))
+        frame = Frame.of(hard.grid) if hard.grid else frame_around(positions_of(hard, None))
         return Subject(key, title, frame)
     subject = subject_of(key, title, shown.item, shown.entry.run if shown.entry else "", earlier)
     return subject if shown.entry else _as_frame(subject, earlier if earlier and earlier.key == key else None)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QPixmap, QTransform
+from PySide6.QtGui import QIcon, QImage, QPixmap, QTransform
 from PySide6.QtWidgets import QFrame, QListView, QSlider
 
 from geomodeler_engines.core import Context
@@ -32,7 +32,7 @@ class _Thumbnails(QAbstractListModel):
         super().__init__()
         self.numbers: tuple[int, ...] = ()
         self.tile = QSize(100, 100)
-        self.pictures: dict[int, QPixmap] = {}
+        self.pictures: dict[int, QIcon] = {}
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.numbers)
@@ -70,7 +70,7 @@ class Gallery(DisplayView):
         self.axis.setMinimumWidth(120)
         self.axis.activated.connect(self.redraw)
         self.zoom.setRange(90, 360)
-        self.zoom.setValue(145)
+        self.zoom.setValue(135)
         self.zoom.setFixedWidth(90)
         self.zoom.valueChanged.connect(self.redraw)
         header = row(self.title, self.axis, Label("Size", wrap=False), self.zoom, margin=5)
@@ -106,6 +106,7 @@ class Gallery(DisplayView):
                 self.thumbnails.pictures, self._wanted, self._raster = {}, [], None
             self._drawn, self._entry_id, self.thumbnails.numbers = drawn, entry.id if entry else "", numbers
             self.thumbnails.tile = self._size() + QSize(10, 14 + self.fontMetrics().height())
+            self.list.setIconSize(self._size())
             self.thumbnails.endResetModel()
         if picture and shown and shown.number in numbers:
             self.title.setText(f"{shown.name}, {'KJI'[self._axis()]} {picture.look.slices[self._axis()] + 1}")
@@ -148,7 +149,9 @@ class Gallery(DisplayView):
         self._raster, images = loaded
         for number, image in images.items():
             image.setDevicePixelRatio(self.devicePixelRatioF())
-            self.thumbnails.pictures[number] = QPixmap.fromImage(image)
+            picture = self.thumbnails.pictures[number] = QIcon(QPixmap.fromImage(image))
+            # Otherwise the selected one is tinted, and its colours no longer match the legend.
+            picture.addPixmap(QPixmap.fromImage(image), QIcon.Mode.Selected)
         # The repaint asks again for whatever is still in sight.
         self._wanted = []
         self.list.viewport().update()

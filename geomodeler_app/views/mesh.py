@@ -20,13 +20,13 @@ Edges = tuple[Array, ...]
 Box = tuple[slice, ...]
 
 # How bright the faces across K, J and I are: the top keeps the legend's colours.
-SHADES = (1.0, 0.88, 0.76)
+SHADES = (1.0, 0.86, 0.72)
 _AROUND = ([0, 0, 1, 1], [0, 1, 1, 0])
 _THROW = 0.01
 
 
 class Patch(NamedTuple):
-    """``corners`` ``(n, 4, 3)`` in the frame, coloured by ``texture`` at ``uv`` ``(n, 4, 2)`` or by ``rgb`` ``(n, 3)``."""
+    """Quads ``(n, 4, 3)`` in the frame, coloured by ``texture`` at ``uv`` ``(n, 4, 2)`` or by ``rgb`` ``(n, 3)``."""
 
     corners: Array
     shade: float = 1.0
@@ -42,6 +42,15 @@ class Mesh:
     patches: tuple[Patch, ...] = ()
     thinned: bool = False
     curved: bool = False
+
+    def rims(self) -> Array:
+        """Segments ``(n, 2, 3)`` around the flat, whole sheets: where two cross, the rims show which is which."""
+        whole = [
+            patch.corners[0]
+            for patch in self.patches
+            if len(patch.corners) == 1 and patch.texture is not None and patch.texture[..., 3].all()
+        ]
+        return np.array([np.stack([quad, np.roll(quad, 1, axis=0)], axis=1) for quad in whole]).reshape(-1, 2, 3)
 
 
 class Mesher:
@@ -164,9 +173,12 @@ def _visible_cells(picture: Picture) -> tuple[Box, Array]:
     if (kept := picture.look.keeps(shown.values)) is not None:
         visible = visible & kept
     if picture.look.mode == "cut":
-        # What goes is the part nearest the usual camera, which looks down from the first J and the last I.
-        visible = visible.copy()
-        for cut, part in zip(picture.look.slices_shown, (np.s_[:k], np.s_[:, :j], np.s_[:, :, i + 1 :]), strict=True):
+        # What goes is the part between the slices and the usual camera.
+        frame, visible = picture.subject.frame, visible.copy()
+        bearing = math.radians(frame.oblique[0])
+        i_recedes, j_recedes = frame.directions @ (math.sin(bearing), math.cos(bearing)) > 0
+        near_j, near_i = np.s_[:j] if j_recedes else np.s_[j + 1 :], np.s_[:i] if i_recedes else np.s_[i + 1 :]
+        for cut, part in zip(picture.look.slices_shown, (np.s_[:k], np.s_[:, near_j], np.s_[..., near_i]), strict=True):
             visible[part] &= not cut
     columns = visible.any(axis=0)
     filled = [np.flatnonzero(each) for each in (visible.any(axis=(1, 2)), columns.any(axis=1), columns.any(axis=0))]

@@ -15,8 +15,9 @@ from ..state import State
 from ..widgets.basics import column, row, tool_button
 from ..widgets.legend import Legend
 from ..widgets.numbers import format_number
-from .annotations import Annotations, Lettering, box_edges
-from .camera import FROM_ABOVE, FROM_EAST, FROM_SOUTH, OBLIQUE, Camera
+from ..widgets.theme import colours
+from .annotations import Annotations, Lettering, far_walls
+from .camera import FROM_ABOVE, FROM_EAST, FROM_SOUTH, Camera
 from .display import Display, DisplayView, readout
 from .markers import Markers
 from .mesh import Mesh, Mesher
@@ -65,14 +66,14 @@ class Scene(QWidget):
             self._rest.stop()
         if picture is None:
             self._quick.cancel()
-            self.viewport.set_mesh(Mesh())
+            self.viewport.clear()
         elif picture is not earlier:
             mesher, budget = self._meshers[0], self._renderer.moving
             self._quick.request(
                 lambda context: mesher.mesh(picture, budget), lambda mesh: self._show(picture, mesh), self._state.say
             )
             return
-        if not self._quick.busy:
+        if picture is None or not self._quick.busy:
             self._dress(picture)
 
     def _show(self, picture: Picture, mesh: Mesh) -> None:
@@ -86,11 +87,9 @@ class Scene(QWidget):
         """Bring the camera, the wells and the lettering into line with the mesh on screen."""
         drawn, self._drawn = self._drawn, picture
         frame = picture.subject.frame if picture else None
-        boxed = frame is not None and picture is not None and picture.look.axes and not frame.flat
-        if (marked := (frame, self._markers, boxed, self.palette().window().color().name())) != self._marked:
+        if (marked := (frame, self._markers, colours())) != self._marked:
             self._marked = marked
-            outline = np.concatenate([box_edges(frame, axis) for axis in range(3)]) if frame and boxed else np.empty(0)
-            self.viewport.set_markers(frame, self._markers, outline)
+            self.viewport.set_markers(frame, self._markers)
         if picture is None or frame is None:
             self.annotations.set_lettering(None)
             return
@@ -102,15 +101,17 @@ class Scene(QWidget):
         self._fitting = not kept or kept[0]
         if kept:
             return Camera(kept[1], kept[2], kept[3], tuple(kept[4]))
-        return Camera(*(FROM_ABOVE if frame.flat else OBLIQUE))
+        return Camera(*(FROM_ABOVE if frame.flat else frame.oblique))
 
     def _aim(self, camera: Camera) -> None:
         if (picture := self._drawn) is None:
             return
         frame = picture.subject.frame
         if self._fitting:
-            camera = camera.fitted(frame.size, self.width() / max(self.height(), 1))
-        self.viewport.set_camera(camera, frame.size)
+            camera = camera.fitted(frame.size, self.width(), self.height())
+        walled = picture.look.axes and not frame.flat
+        walls = far_walls(frame, camera, self._state.units) if walled else np.empty((0, 2, 3))
+        self.viewport.set_camera(camera, frame.size, walls)
         notes = [f"Vertical × {format_number(camera.exaggeration)}"] * (camera.exaggeration != 1)
         notes += ["simplified for speed"] * self._thinned
         title, wells = picture.subject.title, self._markers.wells
@@ -198,7 +199,7 @@ class View3D(DisplayView):
         self.scene.picked.connect(lambda cell: display.change(slices=cell))
         self.tools = [
             tool_button("fit-to-screen-outline", "Fit", self.scene.look_from),
-            tool_button("cube-outline", "Oblique view", lambda: self.scene.look_from(OBLIQUE)),
+            tool_button("cube-outline", "Oblique view", self._look_obliquely),
             tool_button("arrow-collapse-down", "From above", lambda: self.scene.look_from(FROM_ABOVE)),
             tool_button("alpha-s-box-outline", "From the south", lambda: self.scene.look_from(FROM_SOUTH)),
             tool_button("alpha-e-box-outline", "From the east", lambda: self.scene.look_from(FROM_EAST)),
@@ -206,6 +207,10 @@ class View3D(DisplayView):
         layout = row(self.scene, column(*self.legends, spacing=0), spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
+
+    def _look_obliquely(self) -> None:
+        if self.display.picture is not None:
+            self.scene.look_from(self.display.picture.subject.frame.oblique)
 
     def redraw(self) -> None:
         picture, markers = self.display.picture, self.display.markers

@@ -1,7 +1,7 @@
 """What the spatial views draw, and how. Nothing here touches Qt's widgets, so any thread may use it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -21,6 +21,17 @@ class Frame:
 
     bounds: Array
     grid: Grid | None = None
+    directions: Array = field(default_factory=lambda: np.eye(2))
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Frame":
+        return cls(grid.bounds(), grid, grid.directions())
+
+    @property
+    def oblique(self) -> tuple[float, float]:
+        """The bearing and dip of the usual view: from the south-east, turned with the grid so that I and J both show."""
+        turn = (math.degrees(math.atan2(self.directions[0, 1], self.directions[0, 0])) + 45) % 90 - 45
+        return -30.0 - turn, 30.0
 
     @property
     def key(self) -> str:
@@ -126,7 +137,7 @@ def subject_of(key: str, title: str, item: Property | Grid, run: str, earlier: S
     """A grid by itself is coloured by depth. An ``earlier`` subject of the same key lends its colours."""
     shown = Property("Depth", item, item.depths(), "m") if isinstance(item, Grid) else item
     same_grid = earlier is not None and earlier.frame.grid is shown.grid
-    frame = earlier.frame if earlier is not None and same_grid else Frame(shown.grid.bounds(), shown.grid)
+    frame = earlier.frame if earlier is not None and same_grid else Frame.of(shown.grid)
     if earlier is not None and earlier.key == key and earlier.colouring is not None and not shown.facies:
         return replace(earlier, title=title, frame=frame, property=shown)
     known = shown.known

@@ -12,7 +12,7 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 from geomodeler_engines.core import Array
 
 from ..widgets.theme import colours
-from .actors import PatchActor, line_actor, point_actor
+from .actors import LineActor, PatchActor, line_actor, point_actor
 from .camera import Camera
 from .markers import Markers
 from .mesh import Mesh
@@ -20,7 +20,7 @@ from .subject import Frame
 
 
 def _vtk_widget() -> Any:
-    """pyvistaqt's bare widget. The packages' own ``__init__`` would spend a second on plotting code that it never uses."""
+    """pyvistaqt's bare widget. The packages' ``__init__`` would spend a second on plotting code that it never uses."""
     skipped = [importlib.util.find_spec(name) for name in ("pyvista", "pyvistaqt") if name not in sys.modules]
     sys.modules.update({package.name: importlib.util.module_from_spec(package) for package in skipped if package})
     try:
@@ -31,6 +31,7 @@ def _vtk_widget() -> Any:
     return QVTKRenderWindowInteractor
 
 
+_RIM = "#39414d"
 _DEGREES_PER_PIXEL = 0.4
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-5, 0),
@@ -57,12 +58,15 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
         self.GetRenderWindow().SetMultiSamples(0)
         self.GetRenderWindow().AddRenderer(self.renderer)
         self.camera = Camera()
-        self.frames = 0
+        self.up_to_date = False
         self._reach, self._fine = 1.0, False
         self._patches: tuple[list[PatchActor], list[PatchActor]] = ([], [])
         self._counts = [0, 0]
         self._marks: list[tuple[vtkActor, int]] = []
         self._pointer = self._pressed = QPointF()
+        self._walls, self._rims = LineActor(), LineActor()
+        self.renderer.AddActor(self._walls.actor)
+        self.renderer.AddActor(self._rims.actor)
 
     def set_mesh(self, mesh: Mesh, *, fine: bool = False) -> None:
         actors, patches = self._patches[fine], [patch for patch in mesh.patches if len(patch.corners)]
@@ -75,6 +79,7 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
         for pool, count in zip(self._patches, self._counts, strict=True):
             for actor in pool[count:]:
                 actor.release()
+        self._rims.set_lines(mesh.rims(), _RIM)
         self.show_fine(fine)
 
     @property
@@ -85,14 +90,17 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
         self._fine = fine and self.has_fine
         self.update()
 
-    def set_markers(self, frame: Frame | None, markers: Markers, outline: Array) -> None:
-        """``outline`` is the segments of the frame to draw behind the rest."""
+    def clear(self) -> None:
+        self.set_mesh(Mesh())
+        self._walls.set_lines(np.empty((0, 2, 3)), _RIM)
+
+    def set_markers(self, frame: Frame | None, markers: Markers) -> None:
         self.makeCurrent()
         for actor, _ in self._marks:
             self.renderer.RemoveActor(actor)
         scheme, pixel = colours(), self.devicePixelRatioF()
         self.renderer.SetBackground(QColor(scheme.base).getRgbF()[:3])  # type: ignore[index]
-        self._marks = [(line_actor(outline, scheme.line, 1), 0)] if len(outline) else []
+        self._marks = []
         if frame is not None and markers.wells:
             segments = np.concatenate([frame.local(np.stack([w.xyz[:-1], w.xyz[1:]], 1)) for w in markers.wells])
             rgba = np.concatenate(
@@ -113,16 +121,21 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
             self.renderer.AddActor(actor)
         self.update()
 
-    def set_camera(self, camera: Camera, size: Array) -> None:
-        """``size`` is that of the frame, which the clipping planes must enclose."""
+    def set_camera(self, camera: Camera, size: Array, walls: Array) -> None:
+        """``size`` is that of the frame, and ``walls`` the segments that rule its far sides."""
+        self._walls.set_lines(walls, colours().line)
         self.camera = camera
         self._reach = float(2 * np.linalg.norm(size * camera.stretch) + np.linalg.norm(camera.focus * camera.stretch))
         self.update()
 
+    def update(self, *area: Any) -> None:
+        self.up_to_date = False
+        super().update(*area)
+
     def paintGL(self) -> None:
         self._arrange()
         super().paintGL()
-        self.frames += 1
+        self.up_to_date = True
 
     def _arrange(self) -> None:
         camera, eye = self.camera, self.renderer.GetActiveCamera()
@@ -137,7 +150,7 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
             for place, each in enumerate(pool):
                 each.actor.SetVisibility(fine == self._fine and place < self._counts[fine])
                 each.actor.SetScale(*camera.stretch)
-        for actor, lift in self._marks:
+        for actor, lift in (*self._marks, (self._walls.actor, -0.5), (self._rims.actor, 0.3)):
             actor.SetScale(*camera.stretch)
             # A step towards the viewer draws a colour over its dark rim, and a well over the slice that it lies in.
             actor.SetPosition(*(-away * lift * camera.height * 0.006))
@@ -147,7 +160,7 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
         pixel = self.devicePixelRatioF()
         x, y = int(position.x() * pixel), int(position.y() * pixel)
         width, height = self.GetRenderWindow().GetSize()
-        if not self.frames or not (0 <= x < width and 0 <= y < height):
+        if not self.up_to_date or not (0 <= x < width and 0 <= y < height):
             return None
         self.makeCurrent()
         if (depth := self.renderer.GetZ(x, height - 1 - y)) >= 1:

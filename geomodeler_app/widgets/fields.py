@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtCore import QLocale, QSize, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from geomodeler_engines.core import FaciesTable, Hints, InputError, Setting, units
@@ -226,18 +226,19 @@ class CheckList(QListWidget):
         self._keys: list[Any] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(60)
+        self.setIconSize(QSize(12, 12))
         self.itemChanged.connect(self.edited)
 
     def fill(self, titles: dict[Any, str], ticked: Sequence[Any]) -> None:
-        position = self.verticalScrollBar().value()
+        position, height = self.verticalScrollBar().value(), self.fontMetrics().height() + 5
         self.clear()
         self._keys = list(titles)
         for key, title in titles.items():
             item = QListWidgetItem(title)
             item.setToolTip(tip(title))
+            item.setSizeHint(QSize(20, height))
             item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
             self.addItem(item)
-        height = max(self.sizeHintForRow(0), self.fontMetrics().height())
         self.setFixedHeight(height * max(1, min(len(titles), self._rows)) + 6)
         self.verticalScrollBar().setValue(position)
 

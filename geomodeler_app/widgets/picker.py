@@ -31,6 +31,7 @@ class ItemPicker(Field):
         self.number.setPrefix("no. ")
         self.number.setToolTip(tip("Which realization to use."))
         self.number.setMinimum(1)
+        self.number.setFixedWidth(74)
         self.combo.activated.connect(lambda: self._choose([each for each in [self.combo.currentData()] if each]))
         self.list.edited.connect(lambda: self._choose(self.list.ticked()))
         self.number.valueChanged.connect(self.edited)
@@ -74,7 +75,7 @@ class ItemPicker(Field):
         if self.source.kind == "ensemble":
             # A run's first output is its main one, and a true ensemble is likelier than a lone property.
             sound = [entry for entry in sound if entry.numbers] or sound
-            sound = sorted(reversed(sound), key=lambda entry: entry.run or entry.id)
+            sound = sorted(sound[::-1], key=lambda entry: entry.run or entry.id)
         prefer = self.source.prefer.casefold()
         preferred = [entry for entry in sound if prefer and prefer in entry.name.casefold()]
         likely = preferred or ([] if self.source.optional else sound)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from geomodeler_engines.core import Card
@@ -26,6 +26,7 @@ class RunResults(QWidget):
         self.title, self.warnings = Label(role="heading"), Label(role="caution")
         self.list, self.scores = QListWidget(), CardView(state, titled=False)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setIconSize(QSize(16, 16))
         self.list.itemClicked.connect(self._open)
         self.list.itemActivated.connect(self._open)
         self.scores.realization_clicked.connect(lambda number: state.show_realization(number, self._run_id))

@@ -53,6 +53,7 @@ class DisplayControls(QWidget):
         self.logarithmic, self.wells = self._flag("Log", "logarithmic"), self._flag("", "wells")
         self.axes = self._flag("Axes", "axes")
         self.wells.setAccessibleName("Wells")
+        self.wells.setFixedWidth(20)
         self.slices = [_SliceControl(letter) for letter in "KJI"]
         self.exaggeration, self.facies = NumberField(self._state), CheckList(4)
         self.ranges: dict[str, list[NumberField]] = {"kept_range": [], "limits": []}
@@ -77,7 +78,7 @@ class DisplayControls(QWidget):
         self._add("Filter", holder(self._range_rows["kept_range"]), "Draw only the cells with values in this range.")
         self._add("Colours", holder(row(self.map, self.logarithmic)), "The colour map, linear or logarithmic.")
         self._add("Range", holder(self._range_rows["limits"]), "The values at the two ends of the colour map.")
-        self._add("Wells", holder(row(self.wells, self.log, spacing=0)), "Draw the wells, coloured by this log.")
+        self._add("Wells", holder(row(self.wells, self.log, spacing=2)), "Draw the wells, coloured by this log.")
         self._add("Hard data", self.hard, "The points to draw; automatically, those that the run honoured.")
         self._controls = holder(self._grid)
         self._grid.setContentsMargins(0, 0, 0, 0)

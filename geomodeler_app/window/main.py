@@ -120,7 +120,7 @@ class MainWindow(QMainWindow):
         first.raise_()
         self.resizeDocks([docks["Project"], first], [260, 400], Qt.Orientation.Horizontal)
         self.resizeDocks(
-            [docks["Project"], docks["Display"]], [max(self.height() - 360, 300), 275], Qt.Orientation.Vertical
+            [docks["Project"], docks["Display"]], [max(self.height() - 400, 300), 310], Qt.Orientation.Vertical
         )
         self.resizeDocks([docks["Jobs"]], [92], Qt.Orientation.Vertical)
 

@@ -37,8 +37,12 @@ class Welcome(QWidget):
         halves.setStretch(1, 1)
         drop = Label("You can also drop a project folder, or files to import, anywhere on this window.", "muted")
         page = holder(column(banner, halves, drop, spacing=28))
-        page.setFixedWidth(820)
-        self.setLayout(column(None, row(None, page, None), None, margin=20))
+        page.setMaximumWidth(820)
+        middle = row(None, page, None)
+        middle.setStretch(1, 20)
+        self.setLayout(column(None, middle, None, margin=20))
+        # While it is hidden behind the views, it must not hold the centre open.
+        self.setMinimumSize(1, 1)
 
     def set_recent(self, folders: list[Path]) -> None:
         self.recent.clear()
