@@ -1,23 +1,18 @@
 """Carries out an engine's work, for the window, the command line and scripts alike."""
 
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import islice
-from threading import Event
 from typing import Any
-
-import numpy as np
 
 from .catalog import find_engine
 from .core import AnyEngine, Cancelled, Context, Ensemble, InputError, Items, Property, Settings, Source, explain
 from .core.context import Caution, Checkpoint, News, Progress
 from .core.items import kind_of, role_of
 from .core.well import merge_wells
-from .pool import open_pool
 from .project import Project, Ref, Run
+from .realizing import Streams, realize_all
 
 _PREPARED, _REALIZED = 0.05, 0.95
 
@@ -176,17 +171,17 @@ def _execute(
         for name in filter(context.wants, items):
             results.store(name, items[name])
 
-    numbers = engine.numbers(inputs, settings)
+    numbers, streams = engine.numbers(inputs, settings), Streams(seed, getattr(settings, "zone", None) or "")
     if numbers is None:
-        prepared = engine.prepare(inputs, settings, random_stream(seed, 0), context)
-        items = engine.realize(prepared, 1, random_stream(seed, 1), context)
+        prepared = engine.prepare(inputs, settings, streams.of(0), context)
+        items = engine.realize(prepared, 1, streams.of(1), context)
         store(items)
         ensembles = {name: Ensemble.of([item]) for name, item in items.items()}
     else:
-        prepared = engine.prepare(inputs, settings, random_stream(seed, 0), context.part(0, _PREPARED))
+        prepared = engine.prepare(inputs, settings, streams.of(0), context.part(0, _PREPARED))
         wanted = sorted(set(numbers) - results.finished())
         with closing(
-            _realize_all(engine, prepared, wanted, seed, context.part(_PREPARED, _REALIZED), scheduler)
+            realize_all(engine, prepared, wanted, streams, context.part(_PREPARED, _REALIZED), scheduler)
         ) as done:
             for number, items in done:
                 results.append(number, items)
@@ -194,52 +189,3 @@ def _execute(
     if context.outputs is None or context.outputs - ensembles.keys():
         store(engine.summarise(prepared, ensembles, context.part(_REALIZED, 1)))
     context.listener(Progress(1.0))
-
-
-def random_stream(seed: int, number: int) -> np.random.Generator:
-    """The generator of realization ``number``; 0 is that of ``prepare``."""
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. It must be 0 or more.")
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))
-
-
-def _realize_all(
-    engine: AnyEngine, prepared: Any, numbers: Sequence[int], seed: int, context: Context, scheduler: str | None
-) -> Generator[tuple[int, Items], None, None]:
-    """Yield realizations as they finish. Only as many are under way as the pool has slots, which bounds memory."""
-    shares: dict[int, float] = {}
-    waiting, stop, finished = iter(numbers), Event(), 0
-    running: dict[Future[tuple[Items, list[str]]], int] = {}
-
-    def listener(number: int) -> Callable[[News], None]:
-        return lambda news: (
-            shares.update({number: news.fraction}) if isinstance(news, Progress) else context.listener(news)
-        )
-
-    with open_pool(prepared, context.workers, scheduler) as pool:
-        try:
-            while finished < len(numbers):
-                share = sum(shares.copy().values()) / len(numbers)
-                context.progress(share, f"{finished} of {len(numbers)} realizations")
-                for number in islice(waiting, pool.slots - len(running)):
-                    own = Context(listener(number), stop, max(1, context.workers // len(numbers)), context.outputs)
-                    running[pool.executor.submit(_realize, engine, pool.prepared, number, seed, own)] = number
-                for future in sorted(wait(running, 0.1, FIRST_COMPLETED).done, key=running.__getitem__):
-                    number, (items, warnings) = running.pop(future), future.result()
-                    shares[number], finished = 1.0, finished + 1
-                    for warning in warnings:
-                        context.warn(warning)
-                    yield number, items
-        finally:
-            stop.set()
-
-
-def _realize(engine: AnyEngine, prepared: Any, number: int, seed: int, context: Context) -> tuple[Items, list[str]]:
-    """One realization, on any worker. Its warnings travel with it, since a cluster has no listener."""
-    warnings: list[str] = []
-
-    def listen(news: News) -> None:
-        warnings.append(news.message) if isinstance(news, Caution) else context.listener(news)
-
-    items = engine.realize(prepared, number, random_stream(seed, number), replace(context, listener=listen))
-    return {name: item for name, item in items.items() if context.wants(name)}, warnings

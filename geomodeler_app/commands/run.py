@@ -105,19 +105,23 @@ def _project(path: Path | None) -> Iterator[Project]:
         return
     existed, was_project = path.exists(), is_project(path)
     with Project.open(path) if was_project else Project.create(path) as project:
-        before = {record.id for record in (*project.entries(), *project.runs())}
+        before = _ids(project)
         try:
             yield project
         except Exception:
             if any(entry.run for entry in project.entries() if entry.id not in before):
                 raise
-            project.discard({record.id for record in (*project.entries(), *project.runs())} - before)
+            project.discard(_ids(project) - before)
             if not was_project:
                 project.close()
                 shutil.rmtree(path)
                 if existed:
                     path.mkdir()
             raise
+
+
+def _ids(project: Project) -> set[str]:
+    return {entry.id for entry in project.entries()} | {run.id for run in project.runs()}
 
 
 def _inputs(project: Project, source: Source, values: tuple[str, ...], context: Context) -> list[Ref]:

@@ -9,7 +9,8 @@ import pytest
 from geomodeler_engines.catalog import ENGINES, find_engine
 from geomodeler_engines.core import Cancelled, Context, Ensemble
 from geomodeler_engines.project import Project, Ref
-from geomodeler_engines.runner import bind_inputs, compute, perform, random_stream
+from geomodeler_engines.realizing import Streams
+from geomodeler_engines.runner import bind_inputs, compute, perform
 from geomodeler_engines.workflows.samples import sample_job
 
 
@@ -70,9 +71,9 @@ def test_realization_is_the_same_after_travelling_to_a_cluster_and_honours_hard_
     bound, parsed = bind_inputs(engine, inputs), engine.settings_type.parse(settings)
     if engine.numbers(bound, parsed) is None:
         return
-    prepared = pickle.loads(pickle.dumps(engine.prepare(bound, parsed, random_stream(7, 0), Context())))
+    prepared = pickle.loads(pickle.dumps(engine.prepare(bound, parsed, Streams(7).of(0), Context())))
     output = engine.outputs[0].name
-    alone = engine.realize(prepared, 2, random_stream(7, 2), Context())[output]
+    alone = engine.realize(prepared, 2, Streams(7).of(2), Context())[output]
     assert content(alone) == content(results[output].load(2)) != content(results[output].load(1))
     if hard := inputs.get("hard"):
         assert alone.values[tuple(hard.cells.T)] == pytest.approx(hard.variable().values, abs=1e-6)

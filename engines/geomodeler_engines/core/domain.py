@@ -95,8 +95,8 @@ class Domain:
 
     def _cells(self, hard: HardData) -> Array:
         if hard.cells is not None and (hard.xyz is None or hard.grid is None or hard.grid.same_as(self.grid)):
-            inside = ((hard.cells >= 0) & (hard.cells < self.grid.shape)).all(axis=1)
-            return np.where(inside[:, None], hard.cells, OUTSIDE)
+            inside = ((hard.cells >= 0) & (hard.cells < self.grid.shape)).all(axis=1, keepdims=True)
+            return np.where(inside, hard.cells, OUTSIDE)
         assert hard.xyz is not None
         top_layer = float(np.median(self.grid.depths()[self.zone.start]))
         xyz = hard.xyz.copy()

@@ -67,12 +67,12 @@ def _overlap(near: Array, far: Array) -> Array:
     """Which of two columns' faces, each ``(nz, top and base, two pillars)``, overlap: ``(nz, nz)``."""
     near_base_is_deeper = (near[:, None, 1] - far[None, :, 0] > _TOUCHING).any(axis=-1)
     far_base_is_deeper = (far[None, :, 1] - near[:, None, 0] > _TOUCHING).any(axis=-1)
-    return near_base_is_deeper & far_base_is_deeper
+    return np.asarray(near_base_is_deeper & far_base_is_deeper)
 
 
 def _across_pinch_outs(depths: Array, cells: Array) -> Array:
     """Pairs of cells with only cells of no thickness between them."""
-    solid = (depths[:, :, :, 1] - depths[:, :, :, 0] > _TOUCHING).any(axis=(3, 4))
+    solid = (depths[:, :, :, 1] - depths[:, :, :, 0]).max(axis=(3, 4)) > _TOUCHING
     above = np.maximum.accumulate(np.where(solid, cells, -1), axis=0)[:-1]
     resumes = solid[1:] & ~solid[:-1] & (above >= 0)
     return np.column_stack([above[resumes], cells[1:][resumes]])

@@ -104,6 +104,12 @@ class Petrophysics(Engine[Inputs, PetrophysicsSettings, Prepared]):
 
         example = inputs.facies[0]
         domain, plan = Domain.of(example.grid), _plan(example, inputs.hard, settings, context)
+        at_wells = tuple(np.concatenate([data.cells for data in plan.samples]).T)
+        if (example.values[at_wells] != inputs.facies[-1].values[at_wells]).any():
+            context.warn(
+                "The facies differ between realizations at these wells, so the wells cannot say what each facies is "
+                "like. Condition the facies on them, or type the values."
+            )
         require_memory(domain.shape, 40 + 80 * context.workers)
         azimuth = math.radians(settings.azimuth)
         along_i, along_j = example.grid.directions() @ (math.sin(azimuth), math.cos(azimuth))

@@ -103,14 +103,11 @@ class Project(ItemStore):
         return self._begin(Run(new_id(), old.name, old.engine, old.inputs, old.settings, old.seed, replaces=old.id))
 
     def _begin(self, run: Run) -> Run:
-        pinned = {
-            name: tuple(replace(ref, revision=self.entry(ref.id).revision) for ref in refs)
-            for name, refs in run.inputs.items()
-        }
+        pinned = {name: tuple(_pinned(ref, self.entry(ref.id)) for ref in refs) for name, refs in run.inputs.items()}
         return self._write_run(replace(run, inputs=pinned))
 
     def out_of_date(self, run_id: str) -> bool:
-        """Whether an input, or an input's input, has been replaced since the run."""
+        """Whether an input, or an input's input, has been replaced or has gained realizations since the run."""
         return run_id in self.stale_runs()
 
     def stale_runs(self) -> set[str]:
@@ -118,7 +115,7 @@ class Project(ItemStore):
         entries, stale = self._entries.copy(), set[str]()
         for run in self.runs():
             read = [(ref, entries[ref.id]) for refs in run.inputs.values() for ref in refs if ref.id in entries]
-            if any(ref.revision != entry.revision or entry.run in stale for ref, entry in read):
+            if any(ref != _pinned(ref, entry) or entry.run in stale for ref, entry in read):
                 stale.add(run.id)
         return stale
 
@@ -213,3 +210,7 @@ class Project(ItemStore):
                     self._runs[run_id] = replace(run, status="interrupted") if abandoned else run
                 else:
                     self._realizations.setdefault(run_id, {})[int(stem)] = dict(folder.read(name))
+
+
+def _pinned(ref: Ref, entry: Entry) -> Ref:
+    return replace(ref, revision=entry.revision, count=len(entry.numbers) if ref.number is None else 0)

@@ -31,11 +31,15 @@ class Entry:
 
 @dataclass(frozen=True)
 class Ref:
-    """An item, or realization ``number`` of an ensemble. A run records the ``revision`` that it read."""
+    """An item, or realization ``number`` of an ensemble.
+
+    A run records the ``revision`` that it read, and the ``count`` of realizations that it found.
+    """
 
     id: str
     number: int | None = None
     revision: int = 0
+    count: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from geomodeler_engines.core import Cancelled, Context, InputError, SettingError, Table
+from geomodeler_engines.core import BoxGrid, Cancelled, Context, InputError, SettingError, Table, Zone
 from geomodeler_engines.core.context import Progress
+from geomodeler_engines.project import Ref
 from geomodeler_engines.runner import compute, perform
 
 
@@ -24,7 +25,10 @@ def test_cancel_keeps_finished_realizations_and_the_run_can_go_on(project):
     with pytest.raises(Cancelled):
         perform(project, run.id, context)
     assert (project.run(run.id).status, project.results(run.id)["noise"].numbers) == ("cancelled", (1, 2, 3))
+    early = project.start_run("statistics", {"ensemble": Ref(project.results(run.id)["noise"].id)}, {})
+    assert not project.out_of_date(early.id)
     assert perform(project, run.id, Context()).status == "finished"
+    assert project.out_of_date(early.id)
     assert np.array_equal([each.values for each in project.load(project.results(run.id)["noise"].id)], noise(8))
 
 
@@ -72,3 +76,14 @@ def test_cluster_gives_the_local_realizations_although_a_worker_dies():
         remote = noise(12, pause=0.1, context=Context(kill_one), scheduler=cluster.scheduler_address)
     assert not alive
     assert np.array_equal(remote, noise(12))
+
+
+def test_equal_zones_run_with_one_seed_get_different_geology():
+    grid = BoxGrid((8, 9, 10), (500, 500, 4), zones=(Zone("A", 0, 4), Zone("B", 4, 8)))
+    upper, lower = (
+        compute(
+            "lobes", {"grid": grid}, {"zone": zone, "realizations": 1}, context=Context(outputs=frozenset({"quality"}))
+        )["quality"][0]
+        for zone in "AB"
+    )
+    assert not np.allclose(upper.values[:4], lower.values[4:])

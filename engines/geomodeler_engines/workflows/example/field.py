@@ -1,5 +1,6 @@
 """A synthetic field: a dome with channels above deep-water lobes, and the wells drilled into it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -57,7 +58,9 @@ def grid_settings() -> dict[str, object]:
 
 
 def hidden_truth(grid: Grid, image: Property, context: Context) -> Truth:
-    def make(engine: str, inputs: dict[str, object], settings: dict[str, object], *outputs: str) -> list[Property]:
+    def make(
+        engine: str, inputs: Mapping[str, object], settings: Mapping[str, object], *outputs: str
+    ) -> list[Property]:
         quiet = replace(context, listener=lambda news: None, outputs=frozenset(outputs))
         results = compute(engine, inputs, settings, _TRUTH_SEED, quiet)
         return [results[output][0] for output in outputs]
@@ -65,7 +68,7 @@ def hidden_truth(grid: Grid, image: Property, context: Context) -> Truth:
     one, rock = {"realizations": 1}, ("porosity", "permeability")
     channels = one | {"zone": CHANNELS, "scale": CHANNEL_SCALE}
     (facies,) = make("patterns", {"training_image": image, "grid": grid}, channels, "facies")
-    means: dict[str, object] = {"porosity": {0: 0.05, 1: 0.26, 2: 0.15}, "permeability": {0: 0.5, 1: 700, 2: 20}}
+    means = {"porosity": {0: 0.05, 1: 0.26, 2: 0.15}, "permeability": {0: 0.5, 1: 700, 2: 20}}
     upper = make("petrophysics", {"facies": facies}, means, *rock)
     lower = make("lobes", {"grid": grid}, one | {"zone": LOBES, **LOBE_GEOLOGY}, *rock)
     joined = [make("combine-zones", {"parts": parts}, {}, "combined")[0] for parts in zip(upper, lower, strict=True)]
@@ -90,10 +93,12 @@ def drill(truth: Truth) -> list[Well]:
 
 def _path(target: Array, inclination: float, azimuth: float) -> Trajectory:
     """Vertical, then building from 1,300 to 1,900 m, then straight through the target and a little past the base."""
-    stations = np.arange(0.0, 3400.0, 30.0)
-    angles = np.interp(stations, [1300, 1900], [0, inclination]), np.full(len(stations), azimuth)
-    depths = Trajectory.from_survey(stations, *angles, (0, 0, -_DATUM)).xyz[:, 2]
-    drilled = depths < target[2] + 130
-    path = Trajectory.from_survey(stations[drilled], *(each[drilled] for each in angles), (0, 0, -_DATUM))
-    reached = path.positions(np.interp([target[2]], depths, stations))[0]
-    return path.shifted((*(target - reached)[:2], 0))
+
+    def drilled_to(length: float) -> Trajectory:
+        stations = np.arange(0.0, length, 30.0)
+        inclinations = np.interp(stations, [1300, 1900], [0, inclination])
+        return Trajectory.from_survey(stations, inclinations, np.full(len(stations), azimuth), (0, 0, -_DATUM))
+
+    plan = drilled_to(3400)
+    at_target, at_end = np.interp([target[2], target[2] + 130], plan.xyz[:, 2], plan.measured_depth)
+    return drilled_to(at_end).shifted((*(target - plan.positions(at_target)[0])[:2], 0))
