@@ -10,10 +10,10 @@ def open_builder(drive, state):
 
 def test_the_preview_follows_the_settings_and_a_refusal_disables_run(drive, state):
     panel = open_builder(drive, state)
-    before = panel.live.card.charts[1].heatmap.values
+    before = panel.live.card.charts[0].heatmap.values
     drive.type(panel.form["thickness"], 3)
     drive.settle()
-    after = panel.live.card.charts[1].heatmap.values
+    after = panel.live.card.charts[0].heatmap.values
     assert np.abs(np.diff(after, axis=0)).mean() > 1.5 * np.abs(np.diff(before, axis=0)).mean()
     drive.type(panel.form["thickness"], "0.01")
     drive.type(panel.form["length"], 1000)
@@ -26,17 +26,17 @@ def test_the_lobes_stack_up_from_the_base(drive, state):
     panel = open_builder(drive, state)
     drive.type(panel.form["realizations"], 2)
     results = drive.run(panel)
-    state.show(results["quality"].id, 2)
+    state.show(results["lobe"].id, 2)
     drive.settle()
     model = state.shown.item.values
     drive.click(panel, "Stack up")
     drive.until(lambda: panel.player.slider.value() > 10)
     drive.click(panel, "Pause")
     drive.settle()
-    laid = np.isfinite(state.shown.item.values)
+    laid = state.shown.item.known
     assert laid[-1].any()
     assert not laid[0].any()
-    assert (state.shown.item.values[laid] == model[laid]).all()
+    assert (laid == (model <= int(panel.player.count.text().split()[0]))).all()
 
 
 def test_a_conditioned_run_shows_its_logs_and_becomes_a_training_image(drive, state):
@@ -56,3 +56,31 @@ def test_a_conditioned_run_shows_its_logs_and_becomes_a_training_image(drive, st
     drive.settle()
     (image,) = recipes[0].inputs["training_image"]
     assert (state.project.load(image).values == state.project.load(results["facies"].id)[0].values).all()
+
+
+def test_a_log_of_unknown_kind_can_be_declared_in_the_form(drive, state):
+    truth = models(seed=901)[0]
+    drive.add("Wells", logged(vertical_wells(truth.shape, 2, np.random.default_rng(0)), truth, "RQI"))
+    panel = open_builder(drive, state)
+    drive.choose(panel.pickers["hard"], "Wells")
+    drive.settle()
+    assert "unclear what RQI" in panel.reason.text()
+    drive.choose(panel.form["log_kind"], "Quality")
+    drive.settle()
+    assert panel.run_button.isEnabled()
+
+
+def test_training_is_offered_when_the_network_learnt_another_geology(drive, state):
+    truth = models(seed=901)[0]
+    drive.add("Wells", logged(vertical_wells(truth.shape, 2, np.random.default_rng(0)), truth))
+    panel, recipes = open_builder(drive, state), []
+    state.recipe_requested.connect(recipes.append)
+    drive.choose(panel.pickers["hard"], "Wells")
+    drive.settle()
+    drive.choose(panel.form["conditioning"], "Inpainting")
+    drive.settle()
+    assert not panel.train_button.isVisible()
+    drive.type(panel.form["compensation"], 0)
+    drive.settle()
+    drive.click(panel.train_button)
+    assert recipes[0].engine == "lobe-training"

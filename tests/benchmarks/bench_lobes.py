@@ -1,4 +1,4 @@
-"""The lobe builder: speed beside resmill, memory, and independent scores of its conditioning. All wells are synthetic."""
+"""The lobe builder: speed beside resmill, memory, and independent scores on synthetic wells."""
 
 import subprocess
 import sys

@@ -65,9 +65,11 @@ class GridKriging:
         self._layer = cells[0]
         columns, self._column = np.unique(cells[1] * nx + cells[2], return_inverse=True)
         self._j, self._i = np.divmod(columns, nx)
-        self._table = covariance.on_map(np.arange(1 - nx, nx) * dx, np.arange(1 - ny, ny)[:, None] * dy)
+        self._table = covariance.on_map(
+            np.arange(1 - nx, nx, dtype=float) * dx, np.arange(1 - ny, ny, dtype=float)[:, None] * dy
+        )
         self._between_columns = np.array([self._map_of(n)[self._j, self._i] for n in range(len(columns))])
-        self._between_layers = linalg.toeplitz(covariance.in_depth(np.arange(nz) * dz))
+        self._between_layers = linalg.toeplitz(covariance.in_depth(np.arange(nz, dtype=float) * dz))
         self._layer_inverses = [self._invert_layer(k, check) for k in np.unique(self._layer)]
 
     def __call__(self, values: Floats, check: Callable[[], None] = lambda: None) -> Floats:

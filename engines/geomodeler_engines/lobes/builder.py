@@ -1,10 +1,11 @@
 """Builds the realizations of one run."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core import Context, Ensemble, InputError, Items, Property, Table, format_shape, require_memory
+from ..core import Array, Context, Ensemble, InputError, Items, Property, Table, format_shape, require_memory
 from .calibration import calibrate, default_calibration
 from .census import take_census
 from .raster import Columns, Drapes, grid_columns, rasterise, rasterise_quality
@@ -88,13 +89,16 @@ class Builder:
         work = self.lay_lobes(number, context)
         drapes = Drapes(settings.drape_thickness, settings.scour)
         raster = rasterise(rules, basin, work.events, work.columns, drapes, context.check)
-        raw, lobe, mud = (values.reshape(domain.shape) for values in raster)
+        raw, lobe = raster.quality.reshape(domain.shape), raster.lobe.reshape(domain.shape)
         quality = self._correction.close(raw, context.check) if self.fit else raw
         results = self._rock(raw, quality, context)
         if context.wants("permeability") or context.wants("multz"):
-            horizontal = permeability(quality, settings.permeability_range, work.scatter[lobe])
+            horizontal = _by_layer(
+                lambda k: permeability(quality[k], settings.permeability_range, work.scatter[lobe[k]]), len(lobe)
+            )
             results["permeability"] = domain.embed("PERMX", horizontal, "mD")
         if context.wants("multz"):
+            mud = raster.mud.reshape(domain.shape)
             multipliers = drape_multipliers(horizontal, mud, domain.cell_size[2], settings.drape_permeability)
             results["multz"] = domain.embed("MULTZ", multipliers)
         if context.wants("lobe"):
@@ -129,9 +133,13 @@ class Builder:
         domain, (porosity, facies, _) = self.site.domain, self.calibration
         results: Items = {"quality": domain.embed("Quality", quality)}
         if context.wants("porosity"):
-            results["porosity"] = domain.embed("PORO", porosity.to_porosity(quality), "v/v")
+            results["porosity"] = domain.embed(
+                "PORO", _by_layer(lambda k: porosity.to_porosity(quality[k]), len(quality)), "v/v"
+            )
         if context.wants("facies"):
-            results["facies"] = domain.embed("Facies", facies.to_facies(quality), facies=facies.table)
+            results["facies"] = domain.embed(
+                "Facies", _by_layer(lambda k: facies.to_facies(quality[k]), len(quality)), facies=facies.table
+            )
         if self.fit:
             if not self.fit.explains(raw, self.inpainting):
                 context.warn(UNEXPLAINED)
@@ -151,6 +159,15 @@ class Builder:
             "Azimuth [deg]": np.degrees(np.arctan2(east, north)) % 360,
         }
         return Table.of("Lobes", columns, role="lobes")
+
+
+def _by_layer(layer: Callable[[int], Array], count: int) -> Array:
+    """One layer at a time, since look-ups make temporary arrays several times the size of their result."""
+    first = layer(0)
+    volume = np.empty((count, *first.shape), first.dtype)
+    for k in range(count):
+        volume[k] = layer(k) if k else first
+    return volume
 
 
 def _check_route(inputs: LobeInputs, inpainting: bool) -> None:

@@ -29,12 +29,16 @@ def take_census(rules: Rules, basin: Basin, layers: int, check: Callable[[], Non
     """Sample a few models. The seed is fixed, so the census is a property of the rules alone."""
     rng = np.random.default_rng(0)
     columns = grid_columns(basin, (layers, COLUMNS, COLUMNS))
+    # Every level of the floor is sampled, the deepest included, since the highs may get no lobes at all.
+    chosen = np.argsort(basin.floor, axis=None, kind="stable")[:: basin.floor.size // COLUMNS**2 + 1]
+    x, y = basin.nodes()
+    nodes = columns._replace(x=x.ravel()[chosen], y=y.ravel()[chosen])
     samples: list[Floats] = []
     lobes, rise = 0, 0.0
     while lobes < LOBES_WANTED and len(samples) < MOST_MODELS:
         events = stack_lobes(rules, basin, rng, check)
         samples.append(rasterise(rules, basin, events, columns, check=check).quality.astype(float))
-        floor, top = bounding_surfaces(rules, basin, events, columns, np.array([0, len(events)]), check)
+        floor, top = bounding_surfaces(rules, basin, events, nodes, np.array([0, len(events)]), check)
         lobes, rise = lobes + len(events), rise + float(np.mean(top - floor))
     quality = np.concatenate(samples, axis=1)
     return Census(quality, max(float(quality.std()), 0.01), lobes // len(samples), lobes / basin.floor.size / rise)

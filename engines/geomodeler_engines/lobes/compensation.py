@@ -40,8 +40,8 @@ def rate_deviation(surfaces: Floats, windows: Indices) -> Floats:
 
 def measure_compensation(rules: Rules, basin: Basin, check: Callable[[], None] = lambda: None) -> Compensation:
     """Measured on stacks four times the longest window, since most models are too thin to hold it."""
-    sides = [min(side, WIDEST_MAP * rules.radius) for side in (basin.length_x, basin.length_y)]
-    tall = flat_basin(rules, *sides, 3 * WINDOWS[-1] * rules.thickness)
+    length_x, length_y = (min(side, WIDEST_MAP * rules.radius) for side in (basin.length_x, basin.length_y))
+    tall = flat_basin(rules, length_x, length_y, 3 * WINDOWS[-1] * rules.thickness)
     windows = np.round(WINDOWS * tall.floor.size * tall.spacing**2 / (math.pi * rules.radius**2)).astype(np.intp)
     rng, columns, sigmas = np.random.default_rng(0), grid_columns(tall, (1, COLUMNS, COLUMNS)), []
     for _ in range(STACKS):

@@ -1,9 +1,10 @@
 """What the form offers and hides for the inputs at hand."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
-from ..core import Context, Hints
+from ..core import Context, Hints, InputError
 from .calibration import Calibration, calibrate, default_calibration
 from .settings import LobeInputs, LobeSettings
 from .site import Site, choose_grid, find_site
@@ -14,28 +15,33 @@ _FOR_LOBES = {"effort", "permeability_scatter", "drape_thickness", "scour", "dra
 
 
 def form_hints(inputs: LobeInputs, settings: LobeSettings) -> Hints:
-    """Raises the InputError that a run would, where it can be known quickly."""
-    context, cautions = Context.collecting()
+    """Inputs that a run would refuse still get their fields, since it is in those that the user mends them."""
     inputs, settings = in_use(inputs, settings)
-    site, inpainting = find_site(inputs, settings, context), settings.conditioning == "inpainting"
+    zones = [zone.name for zone in choose_grid(inputs, settings).zones]
+    logs = [column.name for column in inputs.hard.table.columns if not column.is_text] if inputs.hard else []
+    unused = set(_FOR_LOBES if settings.conditioning == "inpainting" else _FOR_INPAINTING)
+    unused |= set() if inputs.hard else _FOR_WELLS
+    unused |= {name for name, idle in (("cells", inputs.grid), ("zone", not zones)) if idle}
+    fields = Hints({"zone": zones, "variable": logs}, unused=frozenset(unused))
+    try:
+        return _with_automatic_values(fields, inputs, settings)
+    except InputError:
+        return fields
+
+
+def _with_automatic_values(fields: Hints, inputs: LobeInputs, settings: LobeSettings) -> Hints:
+    context, cautions = Context.collecting()
+    site = find_site(inputs, settings, context)
     # Cut-offs typed for the facies of another log must not hide the rows of this one.
     calibration = calibrate_for(inputs, settings.model_copy(update={"facies_cutoffs": None}), site, context)
     automatic = _automatic(site, settings, calibration)
-    if inpainting and calibration.observations:
+    if settings.conditioning == "inpainting" and (observed := calibration.observations):
         from .network.geology import differences
         from .network.voids import automatic_radius
 
         cautions += differences(inputs.network, site.rules)
-        automatic["void_radius"] = automatic_radius(
-            site.rules, site.basin, site.domain.shape, calibration.observations.cells
-        )
-    zones = [zone.name for zone in site.domain.grid.zones]
-    logs = [column.name for column in inputs.hard.table.columns if not column.is_text] if inputs.hard else []
-    unused = set(_FOR_LOBES if inpainting else _FOR_INPAINTING) | (set() if inputs.hard else _FOR_WELLS)
-    unused |= {name for name, idle in (("cells", inputs.grid), ("zone", not zones)) if idle}
-    return Hints(
-        {"zone": zones, "variable": logs}, automatic, calibration.facies.facies, frozenset(unused), tuple(cautions)
-    )
+        automatic["void_radius"] = automatic_radius(site.rules, site.basin, site.domain.shape, observed.cells)
+    return replace(fields, automatic=automatic, facies=calibration.facies.facies, cautions=tuple(cautions))
 
 
 def in_use(inputs: LobeInputs, settings: LobeSettings) -> tuple[LobeInputs, LobeSettings]:
@@ -69,5 +75,6 @@ def _automatic(site: Site, settings: LobeSettings, calibration: Calibration) -> 
         "slope_azimuth": settings.azimuth,
         "facies_cutoffs": facies.cutoffs,
     }
+    values["azimuth_spread"] = math.degrees(site.rules.heading_spread)
     values["porosity_range"] = float(porosity.porosity[0]), float(porosity.porosity[-1])
     return values | {"variable": observed.name, "log_kind": observed.kind} if observed else values

@@ -17,7 +17,7 @@ LIMITS = (0.0, 0.8)
 
 
 def preview_card(inputs: LobeInputs, settings: LobeSettings, context: Context) -> Card:
-    """A map and a section of one unconditional model, then the mapping of a porosity or facies log."""
+    """A section and a map of one unconditional model, then the mapping of a porosity or facies log."""
     inputs, settings = in_use(inputs, settings)
     site = find_site(inputs, settings, context)
     events = stack_lobes(site.rules, site.basin, np.random.default_rng(0), context.check)
@@ -27,7 +27,7 @@ def preview_card(inputs: LobeInputs, settings: LobeSettings, context: Context) -
         x, y = cell_centres(site.basin, site.domain.shape)
         i, j = np.unique(np.c_[observed.cells.i, observed.cells.j], axis=0).T
         wells = (Series("Wells", x[i], y[j], "points", "#ee3377"),)
-    charts = [_map(site, events, wells, context), _section(site, events, context)]
+    charts = [_section(site, events, context), _map(site, events, wells, context)]
     if observed and observed.kind != "quality":
         charts.append(porosity_chart(calibration))
     return Card("Preview", charts=tuple(charts))

@@ -67,8 +67,8 @@ class Basin(NamedTuple):
 
     def nodes(self) -> tuple[Floats, Floats]:
         """The x and the y of each node of the map."""
-        row, column = np.indices(self.floor.shape)
-        return self.x0 + column * self.spacing, self.y0 + row * self.spacing
+        row, column = np.indices(self.floor.shape) * self.spacing
+        return self.x0 + column, self.y0 + row
 
 
 def flat_basin(rules: Rules, length_x: float, length_y: float, height: float) -> Basin:

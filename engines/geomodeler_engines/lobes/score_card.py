@@ -38,7 +38,7 @@ def score_card(builder: Builder, results: Mapping[str, Ensemble[Any]], context: 
         notes.append(
             f"{builder.fit.observed.name} is honoured in {len(builder.fit.observed.logged):,} cells. Before the final "
             f"correction the misfit was {np.mean([overall for overall, _ in misfits]):.2f} standard deviations; "
-            "unconditional models miss by about 1.4."
+            "two unrelated models differ by about 1.4."
         )
         tables.insert(0, builder.fit.table([by_well for _, by_well in misfits]))
     charts.append(porosity_chart(builder.calibration))
@@ -49,7 +49,7 @@ def score_card(builder: Builder, results: Mapping[str, Ensemble[Any]], context: 
 
 def mapping_tables(calibration: Calibration) -> list[Table]:
     porosity, facies, _ = calibration
-    cutoffs = {
+    cutoffs: dict[str, Any] = {
         "Facies": [each.name for each in facies.facies],
         "Code": [each.code for each in facies.facies],
         "Lowest quality": facies.bounds[:-1],

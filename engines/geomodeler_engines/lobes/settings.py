@@ -39,13 +39,8 @@ class GeologySettings(Settings):
     length_spread: float = _spread("length", _DEFAULTS.length_spread)
     width_spread: float = _spread("width", _DEFAULTS.width_spread)
     thickness_spread: float = _spread("thickness", _DEFAULTS.thickness_spread)
-    azimuth_spread: float = setting(
-        math.degrees(_DEFAULTS.heading_spread),
-        "Standard deviation of the azimuth.",
-        unit="deg",
-        advanced=True,
-        ge=0,
-        le=180,
+    azimuth_spread: float | None = setting(
+        None, "Standard deviation of the azimuth.", unit="deg", advanced=True, ge=0, le=180
     )
     healing: float | None = setting(
         None,
@@ -86,7 +81,7 @@ class GeologySettings(Settings):
             length_spread=self.length_spread,
             width_spread=self.width_spread,
             thickness_spread=self.thickness_spread,
-            heading_spread=math.radians(self.azimuth_spread),
+            heading_spread=preset.heading_spread if self.azimuth_spread is None else math.radians(self.azimuth_spread),
             taper=TEARDROP_TAPER if self.outline == "teardrop" else 0.0,
             compensation=self.compensation,
             healing=preset.healing * min(self.compensation, 1.0) if self.healing is None else self.healing,

@@ -12,6 +12,7 @@ from .settings import LobeInputs, LobeSettings
 
 MOST_LOBES = 50_000
 MOST_LOBES_WITH_WELLS = 15_000
+MOST_NODES = 300_000
 
 
 class Site(NamedTuple):
@@ -24,9 +25,15 @@ def find_site(inputs: LobeInputs, settings: LobeSettings, context: Context) -> S
     """The flattened box with the rules turned into its axes. Refuses lobes far too small for it."""
     domain = Domain.of(choose_grid(inputs, settings), settings.zone)
     rules = settings.rules(heading_in(domain.grid, settings.azimuth))
-    sides = [float(count * size) for count, size in zip(domain.shape[::-1], domain.cell_size, strict=True)]
+    (nz, ny, nx), (dx, dy, dz) = domain.shape, domain.cell_size
+    sides = nx * dx, ny * dy, nz * dz
     _limit_lobes(rules, *sides, MOST_LOBES_WITH_WELLS if inputs.hard else MOST_LOBES)
     basin = flat_basin(rules, *sides)
+    if basin.floor.size > MOST_NODES:
+        raise InputError(
+            f"Lobes of {rules.length:g} x {rules.width:g} m are too small for a map of {sides[0]:,.0f} x "
+            f"{sides[1]:,.0f} m. Use larger lobes or a smaller grid."
+        )
     if settings.slope or inputs.bathymetry:
         basin = basin._replace(floor=_sea_floor(domain, basin, inputs.bathymetry, settings, context))
     if min(rules.length, rules.width) < 3 * min(domain.cell_size[:2]) or rules.thickness < domain.cell_size[2]:

@@ -13,7 +13,7 @@ from .rules import COS, EVENT_SIZE, HALF_LENGTH, HALF_WIDTH, LEVEL, SIN, Basin, 
 SIZE_CORRELATION = 0.7
 # The surface is known only at map nodes, so fill a little past the top to cover dips between them.
 OVERFILL = 0.15
-LOBES_PER_CALL = 512
+LOBES_PER_CALL, NODE_VISITS_PER_CALL = 512, 10_000_000
 
 
 def stack_lobes(
@@ -24,10 +24,10 @@ def stack_lobes(
     batches = []
     while True:
         check()
-        events = np.empty((LOBES_PER_CALL, EVENT_SIZE))
+        events = np.empty((min(LOBES_PER_CALL, NODE_VISITS_PER_CALL // surface.size + 1), EVENT_SIZE))
         count = _stack(rules, basin, surface, events, rng)
         batches.append(events[:count])
-        if count < LOBES_PER_CALL:
+        if count < len(events):
             return np.concatenate(batches)
 
 

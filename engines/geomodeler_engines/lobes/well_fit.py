@@ -1,7 +1,7 @@
 """How well the geology explains each well before the final correction makes it exact."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,21 +46,25 @@ class WellFit:
         columns: dict[str, Array] = {
             "Well": self.names,
             "Cells": np.bincount(self._well),
-            "Misfit before correction [sd]": misfit,
+            "Misfit [sd]": misfit,
             "Explained": np.where(misfit <= WELL_LIMIT, "yes", "poorly"),
         }
-        return Table.of("Misfit by well", {heading: values[order] for heading, values in columns.items()})
+        return Table.of(
+            "Misfit before the final correction", {heading: values[order] for heading, values in columns.items()}
+        )
 
     def card(self, raw: Volume, quality: Volume) -> Card:
         """Observed against modelled logs of one realization, the worst wells first."""
         misfits = self.by_well(raw)
         worst = np.argsort(-misfits, kind="stable")[:MOST_CHARTS]
         at_wells = raw[self.observed.cells.cells], quality[self.observed.cells.cells]
-        charts = tuple(self._chart(well, *at_wells) for well in worst)
-        notes = (f"Before the final correction the misfit is {self.overall(raw):.2f} standard deviations.",)
-        return Card(f"{self.observed.name} at the wells", notes, (self.table([misfits]),), charts)
+        charts = tuple(self._chart(well, misfits[well], *at_wells) for well in worst)
+        notes = [f"Before the final correction the misfit is {self.overall(raw):.2f} standard deviations."]
+        if len(misfits) > MOST_CHARTS:
+            notes.append(f"The {MOST_CHARTS} worst of {len(misfits)} wells are drawn; the scores list them all.")
+        return Card(f"{self.observed.name} at the wells", tuple(notes), charts=charts)
 
-    def _chart(self, well: int, raw: Array, final: Array) -> Chart:
+    def _chart(self, well: int, misfit: float, raw: Array, final: Array) -> Chart:
         observed, track = self.observed, _track(self._centres, np.flatnonzero(self._well == well))
         rows, along = track.rows, track.distance
         scale = Axis(observed.name, "v/v") if observed.kind == "porosity" else Axis("Quality")
@@ -77,11 +81,10 @@ class WellFit:
             Series("Modelled", final[rows], along),
             Series("Observed", logged[rows], along, "points"),
         )
-        return Chart(str(self.names[well]), scale, Axis(track.label, "m", reversed=True), curves)
+        return Chart(f"{self.names[well]}: misfit {misfit:.2f}", scale, Axis(track.label, "m", reversed=True), curves)
 
 
-@dataclass(frozen=True, eq=False)
-class _Track:
+class _Track(NamedTuple):
     rows: Array
     distance: Floats
     label: str

@@ -1,14 +1,13 @@
 """Plays the lobes of a realization in the order in which they were laid."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider, QWidget
 
-from geomodeler_engines.core import Property
+from geomodeler_engines.core import NO_FACIES, Property, facies_table
 from geomodeler_engines.project import Project, Ref
 
 from ...jobs import Latest
@@ -17,6 +16,9 @@ from ...widgets.basics import Label, button, row
 
 FRAME_MILLISECONDS = 80
 STEPS = 100
+# Every lobe has a muddy top, so quality would hide their outlines. They take a few colours in turn instead.
+TURN = 12
+COLOURS = facies_table(range(1, TURN + 1), {n: f"Lobes {n}, {n + TURN}, …" for n in range(1, TURN + 1)})
 
 
 class Frame(NamedTuple):
@@ -26,9 +28,9 @@ class Frame(NamedTuple):
 
 
 class StackPlayer(QWidget):
-    """``source`` gives the quality and the lobe numbers to play. The slider is the share of the lobes laid."""
+    """``source`` gives the lobe numbers to play. The slider is the share of the lobes laid."""
 
-    def __init__(self, state: State, source: Callable[[], tuple[Ref, Ref] | None]) -> None:
+    def __init__(self, state: State, source: Callable[[], Ref | None]) -> None:
         super().__init__()
         self._state, self._source = state, source
         self.button = button("Stack up", self._toggle, "play")
@@ -81,18 +83,19 @@ class StackPlayer(QWidget):
             self.slider.setValue(self.slider.value() + 1)
 
     def _request_frame(self, step: int) -> None:
-        if refs := self._source():
+        if ref := self._source():
             project = self._state.project
-            self._frames.request(lambda context: _frame(project, *refs, step / STEPS), self._show, self._state.say)
+            self._frames.request(lambda context: _frame(project, ref, step / STEPS), self._show, self._state.say)
 
     def _show(self, frame: Frame) -> None:
         self.count.setText(f"{frame.laid} of {frame.lobes}")
         self._state.show_item("Lobes stacking up", frame.model)
 
 
-def _frame(project: Project, quality_ref: Ref, lobe_ref: Ref, share: float) -> Frame:
-    """The quality of the cells that the oldest lobes fill."""
-    quality, lobe = project.load(quality_ref), project.load(lobe_ref).values
-    lobes = int(np.nanmax(lobe))
-    laid = max(round(share * lobes), 1)
-    return Frame(replace(quality, values=np.where(lobe <= laid, quality.values, np.float32(np.nan))), laid, lobes)
+def _frame(project: Project, ref: Ref, share: float) -> Frame:
+    """The cells that the oldest lobes fill."""
+    numbers = project.load(ref)
+    lobe = np.nan_to_num(numbers.values).astype(np.int32)
+    laid = max(round(share * int(lobe.max())), 1)
+    codes = np.where((lobe > 0) & (lobe <= laid), (lobe - 1) % TURN + 1, NO_FACIES)
+    return Frame(Property("Lobe", numbers.grid, codes, facies=COLOURS), laid, int(lobe.max()))

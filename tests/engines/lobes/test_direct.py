@@ -58,6 +58,7 @@ def test_wells_of_any_shape_are_fitted_by_lobes_and_then_exactly(truth, kind):
     "settings",
     [
         {"compensation": 0},
+        {"slope": 30},
         {"slope": 0.2, "compensation": 20},
         {"length_spread": 0, "width_spread": 0, "thickness_spread": 0, "azimuth_spread": 0},
         {"cells": (40, 1, 30)},

@@ -50,7 +50,7 @@ def test_each_well_gets_its_observed_and_modelled_log():
     truth = models(seed=901)[0]
     cells = np.array([(k, 3, 4) for k in range(20)] + [(6, 20, i) for i in range(5, 15)])
     card = build({"effort": 0.1}, outputs=["wells"], hard=logged(cells, truth))["wells"][0]
-    charts = {chart.title: {series.name: series for series in chart.series} for chart in card.charts}
+    charts = {chart.title.partition(":")[0]: {series.name: series for series in chart.series} for chart in card.charts}
     assert set(charts) == {"I 5, J 4", "I 6, J 21"}
     np.testing.assert_allclose(charts["I 5, J 4"]["Observed"].y, np.arange(1, 40, 2))
     np.testing.assert_allclose(charts["I 6, J 21"]["Observed"].y, np.arange(0, 2000, 200))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...core import Context
+from ...core import Context, require_memory
 from ..census import Census
 from ..geometry import height_at
 from ..rules import EVENT_SIZE, Basin, Floats, Rules, Shape, WellCells
@@ -48,6 +48,7 @@ class Grower:
         self._most_lobes = 2 * census.lobes + 50
         cover = min(math.pi * rules.radius**2 / (basin.floor.size * basin.spacing**2), 1.0)
         self._most_beds = int(1.5 * cover * self._most_lobes) + 20
+        require_memory((len(self._sites), self._most_beds), 2 * BED.itemsize, "A search over a stack")
 
     def grow(self, rng: np.random.Generator, context: Context) -> Floats:
         """Events ``(lobes, 7)`` that fill the basin and come close to the wells, oldest first."""
