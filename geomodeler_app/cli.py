@@ -37,10 +37,22 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (ValueError, OSError, MemoryError) as error:
-            from geomodeler_engines.core import explain
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            raise click.ClickException(_message(error)) from error
 
-            raise click.ClickException(explain(error)) from error
+
+def _message(error: Exception) -> str:
+    from geomodeler_engines.core import InputError, explain
+
+    from .window.log_file import log, log_path, start_log
+
+    if isinstance(error, InputError | OSError | MemoryError):
+        return explain(error)
+    start_log()
+    log.error("The command failed", exc_info=error)
+    return f"{explain(error)} The details are in {log_path()}."
 
 
 @click.group(
