@@ -13,7 +13,7 @@ from ..stacking import stack_lobes
 from .beds import BED, SITE, Records, Scales, sample_cost
 from .moves import advance, sweep
 from .probes import Probes, gather_probes
-from .stack import TIME, TRIAL, Stack, Stage
+from .stack import TIME, TRIAL, Search, Stack, Stage
 
 # Much tighter than this share of the models' deviation, and the search freezes with too many lobes.
 TOLERANCE = 0.27
@@ -70,7 +70,7 @@ class Grower:
         while horizon < 3 * goal + 5 * thickness:
             context.progress(min(horizon / (goal + thickness), 1.0))
             start, horizon = horizon, horizon + RISE * thickness
-            advance(self._rules, self._basin, self._scales, stack, Stage(start, horizon, 0.0), rng)
+            advance(Search(self._rules, self._basin, self._scales, stack, Stage(start, horizon, 0.0)), rng)
             for weight in GROWING_WEIGHTS:
                 depth = MEAN_DEPTH * thickness * (0.3 + rng.standard_exponential())
                 moves = GROWING_MOVES * RISE * thickness / len(GROWING_WEIGHTS)
@@ -82,9 +82,10 @@ class Grower:
     def _sweep(self, stack: Stack, stage: Stage, moves: float, rng: np.random.Generator, context: Context) -> None:
         """``moves`` is per lobe, times the metres of aggradation that they are for."""
         total = math.ceil(self._effort * moves * self._scales.rate * len(stack.focus))
+        search = Search(self._rules, self._basin, self._scales, stack, stage)
         for done in range(0, total, MOVES_PER_CALL):
             context.check()
-            sweep(self._rules, self._basin, self._scales, stack, stage, min(total - done, MOVES_PER_CALL), rng)
+            sweep(search, min(total - done, MOVES_PER_CALL), rng)
 
     def _empty_stack(self) -> Stack:
         sites = self._sites.copy()

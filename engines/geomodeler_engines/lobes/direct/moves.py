@@ -10,8 +10,8 @@ from numba import njit
 
 from ..rules import COS, HALF_LENGTH, HALF_WIDTH, LEVEL, SIN, Basin, Floats, Indices, Rules, X, Y
 from ..stacking import SIZE_CORRELATION, draw_lobe, draw_shape, lowest_point
-from .beds import Scales, arrival_cost, surface_before, waiting_cost
-from .stack import TIME, TRIAL, Stack, Stage, home_site, replace_lobe, unused_row
+from .beds import arrival_cost, surface_before, waiting_cost
+from .stack import TIME, TRIAL, Search, Stack, Stage, home_site, replace_lobe, unused_row
 
 BIRTH_SHARE, DEATH_SHARE = 0.25, 0.05
 # A move that the rules dislike by this much more than its allowance is not worth pricing at the wells.
@@ -26,8 +26,9 @@ TIME_STEP = 0.2  # of the thickness
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def advance(rules: Rules, basin: Basin, scales: Scales, stack: Stack, stage: Stage, rng: np.random.Generator) -> None:
+def advance(search: Search, rng: np.random.Generator) -> None:
     """Let lobes arrive by the rules alone, from the stage's start to its horizon."""
+    rules, basin, scales, stack, stage = search
     lobes, sites, probes, time = stack.lobes, stack.sites, len(stack.samples), stage.start
     surface = np.empty(basin.floor.shape)
     heights = surface.reshape(surface.size)
@@ -44,15 +45,14 @@ def advance(rules: Rules, basin: Basin, scales: Scales, stack: Stack, stage: Sta
             return
         draw_lobe(rules, basin, surface, lowest_point(surface), lobes, TRIAL, rng)
         lobes[TRIAL, TIME] = time
-        if not replace_lobe(rules, basin, scales, stack, stage, lobe, math.inf, 0.0):
+        if not replace_lobe(search, lobe, math.inf, 0.0):
             return
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def sweep(
-    rules: Rules, basin: Basin, scales: Scales, stack: Stack, stage: Stage, moves: int, rng: np.random.Generator
-) -> None:
+def sweep(search: Search, moves: int, rng: np.random.Generator) -> None:
     """Make moves on the lobes near wells that arrived during the stage."""
+    _, basin, scales, stack, stage = search
     free = np.empty(len(stack.lobes), np.intp)
     count, spare = _list_free_lobes(basin, stack, stage, free), unused_row(stack.lobes)
     # Births against deaths: the lobes expected in the stage, times the ratio of the chances to propose each.
@@ -60,13 +60,13 @@ def sweep(
     for _ in range(moves):
         kind, pick = rng.random(), int(rng.random() * count)
         if kind < BIRTH_SHARE:
-            if spare != TRIAL and _add(rules, basin, scales, stack, stage, spare, odds / (count + 1), rng):
+            if spare != TRIAL and _add(search, spare, odds / (count + 1), rng):
                 free[count], count, spare = spare, count + 1, unused_row(stack.lobes)
         elif count and kind < BIRTH_SHARE + DEATH_SHARE:
-            if _remove(rules, basin, scales, stack, stage, free[pick], odds / count, rng):
+            if _remove(search, free[pick], odds / count, rng):
                 spare, free[pick], count = free[pick], free[count - 1], count - 1
         elif count:
-            _adjust(rules, basin, scales, stack, stage, free[pick], rng)
+            _adjust(search, free[pick], rng)
 
 
 @njit(inline="always")
@@ -79,16 +79,8 @@ def _list_free_lobes(basin: Basin, stack: Stack, stage: Stage, free: Indices) ->
 
 
 @njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-def _add(
-    rules: Rules,
-    basin: Basin,
-    scales: Scales,
-    stack: Stack,
-    stage: Stage,
-    lobe: int,
-    odds: float,
-    rng: np.random.Generator,
-) -> bool:
+def _add(search: Search, lobe: int, odds: float, rng: np.random.Generator) -> bool:
+    rules, basin, scales, stack, stage = search
     lobes, site = stack.lobes, stack.focus[int(rng.random() * len(stack.focus))]
     time = stage.start + (stage.horizon - stage.start) * rng.random()
     surface = surface_before(stack.sites, stack.beds, site, time, lobe)
@@ -101,32 +93,23 @@ def _add(
     lobes[TRIAL, TIME] = time
     # The lobe was drawn from the rules, so its own cost is not held against it.
     own = arrival_cost(rules, scales, lobes[TRIAL, LEVEL], time, surface)
-    return bool(replace_lobe(rules, basin, scales, stack, stage, lobe, allowance + own, own))
+    return bool(replace_lobe(search, lobe, allowance + own, own))
 
 
 @njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-def _remove(
-    rules: Rules,
-    basin: Basin,
-    scales: Scales,
-    stack: Stack,
-    stage: Stage,
-    lobe: int,
-    odds: float,
-    rng: np.random.Generator,
-) -> bool:
+def _remove(search: Search, lobe: int, odds: float, rng: np.random.Generator) -> bool:
+    rules, basin, scales, stack, _ = search
     lobes, time = stack.lobes, stack.lobes[lobe, TIME]
     surface = surface_before(stack.sites, stack.beds, home_site(basin, lobes, lobe, len(stack.samples)), time, lobe)
     allowance = rng.standard_exponential() - math.log(odds) - scales.steepness * (time - surface)
     own = arrival_cost(rules, scales, lobes[lobe, LEVEL], time, surface)
     lobes[TRIAL, TIME] = math.nan
-    return bool(replace_lobe(rules, basin, scales, stack, stage, lobe, allowance - own, -own))
+    return bool(replace_lobe(search, lobe, allowance - own, -own))
 
 
 @njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-def _adjust(
-    rules: Rules, basin: Basin, scales: Scales, stack: Stack, stage: Stage, lobe: int, rng: np.random.Generator
-) -> None:
+def _adjust(search: Search, lobe: int, rng: np.random.Generator) -> None:
+    rules, basin, scales, stack, stage = search
     lobes, probes = stack.lobes, len(stack.samples)
     _step(rules, lobes, lobe, rng)
     site = home_site(basin, lobes, TRIAL, probes)
@@ -139,7 +122,7 @@ def _adjust(
         own += sign * arrival_cost(rules, scales, lobes[row, LEVEL], time, surface)
         allowance -= sign * _shape_cost(rules, lobes, row)
     if own < allowance + HOPELESS:
-        replace_lobe(rules, basin, scales, stack, stage, lobe, allowance, own)
+        replace_lobe(search, lobe, allowance, own)
 
 
 @njit(inline="always")

@@ -42,6 +42,16 @@ class Stage(NamedTuple):
     well_weight: float
 
 
+class Search(NamedTuple):
+    """Everything that a move needs."""
+
+    rules: Rules
+    basin: Basin
+    scales: Scales
+    stack: Stack
+    stage: Stage
+
+
 class Change(NamedTuple):
     """The map rectangle and the earliest time that replacing ``lobe`` affects."""
 
@@ -73,13 +83,12 @@ def unused_row(lobes: Floats) -> int:
 
 # Counting references to the stack's arrays would take longer than the arithmetic, and nothing here allocates.
 @njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-def replace_lobe(
-    rules: Rules, basin: Basin, scales: Scales, stack: Stack, stage: Stage, lobe: int, allowance: float, own: float
-) -> bool:
+def replace_lobe(search: Search, lobe: int, allowance: float, own: float) -> bool:
     """Put the trial lobe in a lobe's row if that costs less than ``allowance``. Either row may be unused.
 
     ``own`` is the part of the cost under the rules that lies with the lobe itself, and is known beforehand.
     """
+    rules, basin, scales, stack, stage = search
     change = _extent(rules, stack.lobes, lobe)
     count, cost = _price_probes(rules, scales, stack, change)
     cost *= stage.well_weight
