@@ -64,7 +64,7 @@ class Blocking(Engine[BlockingInputs, BlockingSettings, Blocks]):
         continuous = [name for name in names if not any((log := well.log(name)) and log.facies for well in wells)]
         return Hints(
             choices={"logs": names, "cutoff_log": continuous},
-            automatic={"logs": usual_logs(wells)},
+            automatic={"logs": usual_logs(wells), "cutoff_log": "facies log", "cutoffs": "To cut a log into facies"},
             cautions=(f"Without a head position, and so left out: {', '.join(unplaced)}.",) if unplaced else (),
         )
 

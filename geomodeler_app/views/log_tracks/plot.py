@@ -91,6 +91,7 @@ class TrackPlot(pg.GraphicsLayoutWidget):
         self.ci.layout.setColumnMinimumWidth(column, width)
         self.ci.layout.setColumnPreferredWidth(column, width)
         self.ci.layout.setColumnStretchFactor(column, stretch)
+        view.setMaximumWidth(width + 80 * stretch)
         self.setMinimumWidth(self.minimumWidth() + width + 3)
         self.views.append(view)
         return view

@@ -89,7 +89,7 @@ def lay_out(well: Well, wanted: Sequence[str] | None, vertical: bool, system: Un
     depths = on_axis(np.array([top.measured_depth for top in well.tops])).tolist()
     return Tracks(
         units.heading("TVDSS" if vertical else "MD", unit),
-        tuple(_curves(group) for group in _grouped([log for log in shown if len(log.values)])),
+        tuple(_curves(group, shown) for group in _grouped([log for log in shown if len(log.values)])),
         tuple((top.name, depth) for top, depth in zip(well.tops, depths, strict=True) if not np.isnan(depth)),
         tuple(log.name for log in logs),
         tuple(log.name for log in chosen),
@@ -162,11 +162,12 @@ def _on_display(log: Log, depths: Array, system: UnitSystem) -> Log:
     )
 
 
-def _curves(logs: Sequence[Log]) -> tuple[Curve, ...]:
-    """Logs of one kind share a scale, and so do all resistivities."""
+def _curves(logs: Sequence[Log], shown: Sequence[Log]) -> tuple[Curve, ...]:
+    """Logs of one kind share a scale across the tracks, and so do all resistivities."""
 
     def alike(log: Log) -> list[Log]:
-        return [each for each in logs if _twin_key(each) == _twin_key(log) or each.unit == log.unit == "ohm.m"]
+        same_unit = [each for each in shown if (each.unit, each.values.ndim) == (log.unit, log.values.ndim)]
+        return [each for each in same_unit if _twin_key(each) == _twin_key(log) or log.unit == "ohm.m"]
 
     return tuple(Curve(log, _scale(alike(log)), log.kind in LOGARITHMIC) for log in logs)
 

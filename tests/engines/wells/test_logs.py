@@ -116,13 +116,15 @@ def test_export_keeps_facies_names_bands_and_arrays(suffix, tmp_path):
         Log("Facies", depths, [5, 1, 5], facies=facies_table([1, 5], {1: "Sand: fine", 5: "=Coal"})),
         Log("VP_PRED", depths, values, "m/s", "VP", predicted=True, band=band, flagged=[True, False, False]),
         Log("T2", depths, np.arange(6).reshape(3, 2), "%", axis=[4, 8], bins=("4ms", "8ms")),
+        Log("T2_PRED", depths, np.ones((3, 2)), "%", predicted=True, bins=("4ms", "8ms")),
     )
     write_well(Well("A\n~A", logs), path := tmp_path / f"out{suffix}")
-    facies, predicted, array = read_wells(path, Context())[0].logs
+    facies, predicted, array, predicted_array = read_wells(path, Context())[0].logs
     assert (facies.facies, facies.values.tolist()) == (logs[0].facies, [5, 1, 5])
     np.testing.assert_array_equal(predicted.band, band)
     assert (predicted.predicted, predicted.flagged.tolist()) == (True, [True, False, False])
     assert (array.axis.tolist(), array.values[2, 1]) == ([4, 8], 5)
+    assert (array.predicted, predicted_array.predicted) == (False, True)
     if suffix == ".las":
         np.testing.assert_array_equal(lasio.read(path)["VP_PRED"], values)
 

@@ -121,9 +121,8 @@ def with_arrays(logs: list[Log], sheet: Sheet) -> list[Log]:
         axis = [float(time[1]) for time in times if time] or t2_axis(sheet)
         values, known = np.column_stack([part.values for part in parts]), len(axis) == len(parts)
         unit = "" if parts[0].name.endswith(f"_{parts[0].unit}") else parts[0].unit
-        joined.append(
-            Log(stem, parts[0].measured_depth, values, unit, axis=np.array(axis) if known else None, bins=names)
-        )
+        array = Log(stem, parts[0].measured_depth, values, unit, predicted=is_predicted(stem), bins=names)
+        joined.append(replace(array, axis=np.array(axis)) if known else array)
     return joined
 
 

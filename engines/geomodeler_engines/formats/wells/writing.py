@@ -10,7 +10,7 @@ from ...core import Array, Column, Context, InputError, Log, Table, Well
 from ..atomic import atomic_file
 from ..tables import write_table
 from ..tables.headings import unique_names
-from .curves import NAME_SUFFIX
+from .curves import NAME_SUFFIX, is_predicted
 from .las import FACIES_NAME
 from .reading import read_wells, sheet_wells
 from .sheets import open_sheets, report
@@ -87,9 +87,10 @@ def log_table(well: Well) -> Table:
 
 def _parts(log: Log) -> list[Log]:
     """A log as plain curves: its bins, or itself with its band and flags."""
+    name = f"{log.name}_PRED" if log.predicted and not is_predicted(log.name) else log.name
     if log.values.ndim > 1:
-        return list(log.split())
-    name = f"{log.name}_PRED" if log.predicted and not log.name.upper().endswith("_PRED") else log.name
+        bins = log.split()
+        return [replace(part, name=f"{name}[{n}]") for n, part in enumerate(bins, 1)] if log.predicted else list(bins)
     parts = [replace(log, name=name)]
     if log.band is not None:
         parts += [replace(log, name=f"{name}_{end}", values=log.band[n]) for n, end in enumerate(("LOW", "HIGH"))]
@@ -123,8 +124,8 @@ def _las_header(well: Well, table: Table) -> str:
     names = [name.replace(":", "_") for name in names]
     descriptions = {log.name: log.description for log in well.logs}
     for log in well.logs:
-        times = [] if log.axis is None else log.axis.tolist()
-        descriptions |= {part.name: f"{time:g} ms" for part, time in zip(log.split(), times, strict=False)}
+        bins = log.bins if log.axis is None else [f"{time:g} ms" for time in log.axis]
+        descriptions |= {part.name: label for part, label in zip(_parts(log), bins, strict=False)}
     text = "~Version\n" + _line("VERS", "", "2.0", "CWLS LAS 2.0") + _line("WRAP", "", "NO", "One line per depth")
     text += "~Well\n" + _line("STRT", "M", f"{depths[0]:.6f}", "First depth")
     text += _line("STOP", "M", f"{depths[-1]:.6f}", "Last depth") + _line("STEP", "M", f"{step:.6f}", "Step")
