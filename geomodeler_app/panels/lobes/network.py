@@ -15,7 +15,7 @@ from geomodeler_engines.lobes.network.geology import shipped_network
 from geomodeler_engines.lobes.network.window import window_basin
 from geomodeler_engines.lobes.settings import GeologySettings
 from geomodeler_engines.project import Entry, Run
-from geomodeler_engines.runner import random_stream
+from geomodeler_engines.realizing import Streams
 
 from ...state import State
 from ...widgets.basics import Label, button, row, tip, tool_button
@@ -58,7 +58,7 @@ class SamplingPanel(EnginePanel):
         from geomodeler_engines.lobes.network.weights import Sampler
 
         sampler = Sampler(inputs.network or shipped_network())
-        models, basin = sampler(morph_path(random_stream(self._seed, 0), FRAMES)), window_basin(sampler.rules)
+        models, basin = sampler(morph_path(Streams(self._seed).of(0), FRAMES)), window_basin(sampler.rules)
 
         def frame(place: int, model: np.ndarray) -> Frame:
             charts = middle_slices(basin, {f"{place / (FRAMES - 1):.0%} of the way to B": model})

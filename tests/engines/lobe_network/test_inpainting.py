@@ -178,6 +178,12 @@ def test_other_geology_is_named_but_size_direction_and_trend_are_not():
     assert "Train" in warnings[0]
 
 
+def test_other_trends_within_a_lobe_are_followed_without_training():
+    case, voids = Case(FIVE, rules=Rules(fining_up=0.3, fringe_decline=0.5)), discs(FIVE, 1000)
+    raw, _ = case.inpaint(1000, steps=40)
+    assert raw[:, voids].mean() == pytest.approx(case.base.mean(), abs=0.03)
+
+
 def test_cancel_stops_the_search():
     case, context = Case(FIVE), Context()
     context.cancelled.set()

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..rules import MUD_QUALITY
+from ..rules import MUD_QUALITY, Rules
 
 NODES = 10
 FIELDS = 3
@@ -34,6 +34,13 @@ class Deposition(nn.Module):
         self.fining = nn.Parameter(torch.tensor(0.8))
         self.fringe = nn.Parameter(torch.tensor(0.0))
         self.gain = nn.Parameter(torch.tensor(1.1))
+
+    @torch.no_grad()
+    def adapt(self, learnt: Rules, wanted: Rules) -> None:
+        """Move the constants by as much as the rules differ, which training would take hundreds of steps to do."""
+        self.healing += wanted.healing - learnt.healing
+        self.fining += wanted.fining_up - learnt.fining_up
+        self.fringe -= wanted.fringe_decline - learnt.fringe_decline
 
     def forward(
         self, sheets: Tensor, weights: Tensor, layers: int, height: float, floor: Tensor | None = None

@@ -63,8 +63,8 @@ def differences(network: Model | None, rules: Rules) -> list[str]:
     if not unlike:
         return []
     return [
-        f"{UNLIKE}: {'; '.join(unlike)}. The voids will look like the "
-        "network's geology. Train a network on these settings, or use direct conditioning."
+        f"{UNLIKE}: {'; '.join(unlike)}. The voids may look unlike the "
+        "rest. Train a network on these settings, or use direct conditioning."
     ]
 
 

@@ -9,7 +9,7 @@ from ..correction import Correction
 from ..rules import Basin, Floats, Rules, Shape, Volume, WellCells, cell_centres
 from .blending import blend
 from .cards import voids_card
-from .geology import differences, shipped_network
+from .geology import differences, learnt_rules, shipped_network
 from .search import Columns, Search, Targets
 from .voids import Mask, Plan, Window, automatic_radius, columns_of
 from .weights import load_networks
@@ -43,7 +43,10 @@ class Inpainter:
                 f"The zone is {height:.0f} lobes thick, and inpainting takes at most {TALLEST_ZONE}. "
                 "Choose a thinner zone or thicker lobes."
             )
-        self._search = Search(*load_networks(network or shipped_network()), height, complex_trend(rules, shape[0]))
+        network = network or shipped_network()
+        generator, discriminator = load_networks(network)
+        generator.deposition.adapt(learnt_rules(network), rules)
+        self._search = Search(generator, discriminator, height, complex_trend(rules, shape[0]))
         for caution in differences(network, rules):
             context.warn(caution)
         self.radius = automatic_radius(rules, basin, shape, wells) if void_radius is None else void_radius

@@ -52,6 +52,8 @@ class _Course:
         self.training = Training(rules, seed, torch.device("cuda" if torch.cuda.is_available() else "cpu"), context)
         if start is not None:
             self.training.restore(unpack(start))
+        for generator in (self.training.generator, self.training.averaged):
+            generator.deposition.adapt(Rules() if start is None else learnt_rules(start), rules)
         self.training.steps, self.last_step = len(self.losses), len(self.losses) + steps
         rng = np.random.default_rng(seed)
         self._example = rule_based_models(rules, 1, rng, context)[0]
