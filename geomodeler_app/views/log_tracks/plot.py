@@ -50,6 +50,7 @@ class TrackPlot(pg.GraphicsLayoutWidget):
             self.headers.append(Header(lines[place], height))
             self.ci.addItem(self.headers[-1], 0, place + 1)
             view = self._add_view(place + 1, _least_width(track), 1 if track[0].log.facies else 4)
+            self.headers[-1].setMaximumWidth(view.maximumWidth())
             _add_grid(view, track[0])
             self.layers += [Layer(view, curve, hue) for curve, hue in zip(track, hues[place], strict=True)]
         if self.views:

@@ -29,8 +29,9 @@ class Row(NamedTuple):
 
 def plain_text(text: str) -> str:
     """Text in which cells that look alike are alike: no full-width forms, special blanks or separate accents."""
-    text = _INVISIBLE.sub("", text)
-    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
+    if text.isascii():
+        return text.replace("\x1a", "")
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_PLAIN)
 
 
 def split_words(line: str) -> tuple[str, ...]:
