@@ -125,6 +125,8 @@ class Job(QObject):
             self.succeeded.emit(result)
         self.changed.emit()
         self.ended.emit()
+        # Otherwise Qt holds the connected closures, and through them this job and their arrays, for ever.
+        self.deleteLater()
 
 
 class Jobs(QObject):

@@ -153,8 +153,10 @@ class EnginePanel(QWidget):
 
     def load_recipe(self, run: Run) -> None:
         """Fill the form as it was for that run."""
-        inputs = {name: run.inputs.get(name, ()) for name in self.pickers}
-        self.form.set_values({**run.settings, **inputs, "seed": run.seed})
+        self.form.set_values(self._recipe(run))
+
+    def _recipe(self, run: Run) -> dict[str, Any]:
+        return {**run.settings, **{name: run.inputs.get(name, ()) for name in self.pickers}, "seed": run.seed}
 
     def _run_ended(self) -> None:
         self.job = None
@@ -225,9 +227,12 @@ class EnginePanel(QWidget):
         self.state.remember(f"form {self.name}", {"values": values, "inputs": inputs})
 
     def _recall_form(self) -> None:
+        """Fill the form as it was left, or else as for the last run, which a command or a script may have made."""
         if kept := self.state.recall(f"form {self.name}"):
             inputs = {name: [Ref(*ref) for ref in refs] for name, refs in kept["inputs"].items()}
             self.form.set_values({**kept["values"], **inputs})
+        elif runs := [run for run in self.state.project.runs() if run.engine == self.name]:
+            self.form.set_values(self._recipe(runs[-1]))
 
 
 Page = Callable[[State], QWidget] | str

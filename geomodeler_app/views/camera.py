@@ -55,8 +55,8 @@ class Camera:
         """Closer by that factor, with the point at ``right`` and ``down`` staying where it is."""
         return replace(self.panned(-right, -down), height=self.height / factor).panned(right, down)
 
-    def fitted(self, size: Array, width: float, height: float) -> "Camera":
-        """Showing the whole of a frame of that size in a picture of that many pixels, with room for labels."""
-        wide, tall = np.abs(self.axes[:2]) @ (size * self.stretch)
-        per_pixel = max(wide / max(width - 170, 0.6 * width, 1), tall / max(height - 110, 0.6 * height, 1))
+    def fitted(self, extent: Array, width: float, height: float) -> "Camera":
+        """Showing all of a frame of that extent in a picture of that many pixels, with room for labels."""
+        wide, tall = np.abs(self.axes[:2]) @ (extent * self.stretch)
+        per_pixel = max(wide / max(width - 120, 0.6 * width, 1), tall / max(height - 100, 0.6 * height, 1))
         return replace(self, focus=(0.0, 0.0, 0.0), height=float(per_pixel * max(height, 1)))

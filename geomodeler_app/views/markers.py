@@ -75,7 +75,7 @@ def markers_for(picture: Picture, wells: list[Well], hard: HardData | None) -> M
     known = np.flatnonzero(np.isfinite(column.values) & np.isfinite(xyz).all(axis=1))
     known = known[:: len(known) // _MOST_POINTS + 1]
     colouring = picture.colouring
-    if colouring is None or bool(colouring.facies) != bool(column.facies):
+    if colouring is None or not _same_quantity(column, hard, picture):
         colouring = own = _colouring(column.name, column.values, column)
     cells = frame.grid.locate(xyz[known]) if frame.grid and not frame.flat else None
     return Markers(lines, tuple(names), xyz[known], colouring.rgba(column.values[known]), own, cells)
@@ -95,8 +95,21 @@ def positions_of(hard: HardData, frame: Frame | None) -> Array:
 
 
 def _variable(hard: HardData, shown: Property | None) -> Column:
+    return _namesake(hard, shown) or hard.variable(facies=not shown or bool(shown.facies))
+
+
+def _namesake(hard: HardData, shown: Property | None) -> Column | None:
     named = hard.table.find(shown.name, *_MEASURED_AS.get(shown.name, ())) if shown else None
-    return named if named is not None and not named.is_text else hard.variable(facies=not shown or bool(shown.facies))
+    return None if named is None or named.is_text else named
+
+
+def _same_quantity(column: Column, hard: HardData, picture: Picture) -> bool:
+    """Whether points may take the property's colours: a lone variable can only be the one that was simulated."""
+    shown = picture.subject.property
+    if shown is None or (column.facies and not shown.facies):
+        return False
+    lone = sum(not each.is_text for each in hard.table.columns) == 1 and column.unit in ("", shown.unit)
+    return lone or bool(column.facies) or column is _namesake(hard, shown)
 
 
 def _colouring(name: str, values: Array, source: Column | Log) -> Colouring:

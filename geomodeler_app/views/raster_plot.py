@@ -111,7 +111,8 @@ class RasterPlot(Plot):
             self._draw_dots(at[logged], well.rgba[::step][logged], "s", None)
         backing = QColor(colours().base)
         backing.setAlpha(190)
-        label = pg.TextItem(well.name, ink, anchor=(-0.08, 1.0 if raster.trace is None else 0.0), fill=backing)
+        label = pg.TextItem(well.name, ink, anchor=(-0.15, 1.2 if raster.trace is None else 0.0), fill=backing)
+        label.textItem.document().setDocumentMargin(1)
         x, y = at[near][0]
         label.setPos(x, y if raster.trace is None else max(y, raster.origin[1] * self._scale))
         self._mark(label)

@@ -29,7 +29,7 @@ class Frame:
 
     @property
     def oblique(self) -> tuple[float, float]:
-        """The bearing and dip of the usual view: from the south-east, turned with the grid so that I and J both show."""
+        """The bearing and dip of the usual view: from the south-east, turned so that I and J both show."""
         turn = (math.degrees(math.atan2(self.directions[0, 1], self.directions[0, 0])) + 45) % 90 - 45
         return -30.0 - turn, 30.0
 

@@ -13,11 +13,15 @@ from .basics import Label, column
 from .chart import ChartView
 from .table import TableView
 
-_NARROWEST_CHART = 340
+_NARROWEST_CHART = 330
+_LONGEST_ABOVE = 8
 
 
 class CardView(QWidget):
-    """Charts stand in as many columns as fit. Its views are reused from card to card, so it can show live plots."""
+    """A short first table comes before the charts and the others after; charts stand in as many columns as fit.
+
+    Its views are reused from card to card, so it can show live plots.
+    """
 
     realization_clicked = Signal(int)
 
@@ -30,9 +34,10 @@ class CardView(QWidget):
         self.title, self.notes = Label(role="title"), Label()
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._captions: list[Label] = []
-        self._table_column, self._chart_grid, self._per_line = column(), QGridLayout(), 1
+        self._above, self._below = column(), column()
+        self._chart_grid, self._per_line = QGridLayout(), 1
         self._chart_grid.setSpacing(8)
-        self.setLayout(column(self.title, self.notes, self._table_column, self._chart_grid, spacing=8))
+        self.setLayout(column(self.title, self.notes, self._above, self._chart_grid, self._below, spacing=8))
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._steps: Iterator[None] = iter(())
         self._stepper = QTimer(self, singleShot=True, interval=5)
@@ -64,8 +69,14 @@ class CardView(QWidget):
         for place, table in enumerate(card.tables):
             if place == len(self.tables):
                 self._add_table()
-            self._captions[place].say(table.name if table.name != card.title else "")
+            for widget in (self._captions[place], self.tables[place]):
+                self._above.removeWidget(widget)
+                self._below.removeWidget(widget)
+                (self._below if card.charts and (place or len(table) > _LONGEST_ABOVE) else self._above).addWidget(
+                    widget
+                )
             self.tables[place].set_table(table)
+            self._captions[place].say(table.name if table.name != card.title else "")
             self.tables[place].show()
             yield
         for place, chart in enumerate(card.charts):
@@ -82,14 +93,13 @@ class CardView(QWidget):
         self._captions.append(Label(role="heading"))
         self.tables.append(TableView(self._state))
         self.tables[-1].realization_clicked.connect(self.realization_clicked)
-        self._table_column.addWidget(self._captions[-1])
-        self._table_column.addWidget(self.tables[-1])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def _arrange(self) -> None:
-        per_line = max(1, min(self.width() // _NARROWEST_CHART, len(self.card.charts) if self.card else 1))
+        most = len(self.card.charts) if self.card and not getattr(self.card, "wide", False) else 1
+        per_line = max(1, min(self.width() // _NARROWEST_CHART, most))
         if per_line == self._per_line:
             return
         for place in range(max(per_line, self._per_line)):

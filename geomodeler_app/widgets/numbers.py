@@ -34,6 +34,11 @@ def format_number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}".replace(".", QLocale().decimalPoint())
 
 
+def grouped(number: str) -> str:
+    """A whole number of six digits or more with narrow spaces between thousands, which no locale misreads."""
+    return f"{int(number):,}".replace(",", "\u202f") if re.fullmatch(r"-?\d{6,}", number) else number
+
+
 def format_quantity(value: float, unit: str, system: UnitSystem, digits: int = 4) -> str:
     """A value held in ``unit``, with the unit in which it is displayed."""
     shown = units.shown(unit, system)

@@ -69,17 +69,19 @@ class ItemPicker(Field):
 
     def _likeliest(self) -> list[str]:
         sound = [entry for entry in self._entries.values() if not entry.problem]
+        prefer = self.source.prefer.casefold()
+        likely = [entry for entry in sound if prefer and prefer in entry.name.casefold()]
+        likely = likely or ([] if self.source.optional else sound)
         if self.source.kind == "property":
             # A run's own results must not become its next input unasked.
-            sound = [entry for entry in sound if not entry.run] or sound
+            likely = [entry for entry in likely if not entry.run] or likely
         if self.source.kind == "ensemble":
-            # A run's first output is its main one, and a true ensemble is likelier than a lone property.
-            sound = [entry for entry in sound if entry.numbers] or sound
-            sound = sorted(sound[::-1], key=lambda entry: entry.run or entry.id)
-        prefer = self.source.prefer.casefold()
-        preferred = [entry for entry in sound if prefer and prefer in entry.name.casefold()]
-        likely = preferred or ([] if self.source.optional else sound)
-        return [entry.id for entry in (likely if self.source.many else likely[-1:])]
+            likely = [entry for entry in likely if entry.numbers] or likely
+        if self.source.many or not likely:
+            return [entry.id for entry in likely]
+        # Of the newest run's results, the first is its main one.
+        newest = likely[-1]
+        return [next(entry.id for entry in likely if entry is newest or (entry.run and entry.run == newest.run))]
 
     def _refresh(self, *, force: bool = False) -> None:
         entries = {each.id: each for each in self._state.entries() if self.source.accepts(each.kind, each.role)}

@@ -13,7 +13,7 @@ from geomodeler_engines.core.units import UnitSystem
 
 from ..state import State
 from .basics import tip
-from .numbers import format_number, parse_number
+from .numbers import format_number, grouped, parse_number
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -57,9 +57,11 @@ class TableModel(QAbstractTableModel):
         return len(self._columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole:
-            return None
-        return self._columns[section].heading if orientation == Qt.Orientation.Horizontal else str(section + 1)
+        if orientation == Qt.Orientation.Vertical:
+            return str(section + 1) if role == Role.DisplayRole else None
+        if role == Role.TextAlignmentRole:
+            return _alignment(self._columns[section])
+        return _on_two_lines(self._columns[section].heading) if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in _ANSWERED:
@@ -70,7 +72,7 @@ class TableModel(QAbstractTableModel):
         if role == Role.DecorationRole:
             return QColor(facies.colour) if facies else None
         if role == Role.TextAlignmentRole:
-            return _LEFT if column.is_text or column.facies else _RIGHT
+            return _alignment(column)
         if facies is not None and role != Role.EditRole:
             text = facies.name
         elif column.values.dtype.kind == "b":
@@ -78,6 +80,8 @@ class TableModel(QAbstractTableModel):
         else:
             digits = 4 if role == Role.DisplayRole else 7 if column.values.itemsize <= 4 else 12
             text = str(value) if column.is_text else format_number(float(value), digits)
+            if role == Role.DisplayRole and not column.is_text:
+                text = grouped(text)
         return tip(text) if role == Role.ToolTipRole else text
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -141,6 +145,19 @@ _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
+def _alignment(column: Column) -> Qt.AlignmentFlag:
+    return _LEFT if column.is_text or column.facies else _RIGHT
+
+
+def _on_two_lines(heading: str) -> str:
+    """A long heading, broken at the space nearest its middle, so that more columns fit."""
+    spaces = [place for place, letter in enumerate(heading) if letter == " "]
+    if len(heading) < 15 or not spaces:
+        return heading
+    place = min(spaces, key=lambda each: abs(2 * each - len(heading)))
+    return f"{heading[:place]}\n{heading[place + 1 :]}"
+
+
 def _lengthened(column: Column, added: int) -> list[Any]:
     return [*column.values.tolist(), *["" if column.is_text else np.nan] * added]
 
@@ -192,7 +209,16 @@ class TableView(QTableView):
     def set_table(self, table: Table | None) -> None:
         self.contents.set_table(table if table is not None else Table("", ()))
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self.resizeColumnsToContents()
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Narrower than Qt's own fit, which leaves room for a sort arrow beside every heading."""
+        metrics = self.fontMetrics()
+        for place in range(self.contents.columnCount()):
+            heading = self.contents.headerData(place, Qt.Orientation.Horizontal)
+            self.setColumnWidth(
+                place, min(max(metrics.size(0, heading).width() + 20, self.sizeHintForColumn(place) + 10), 520)
+            )
 
     def _redraw(self) -> None:
         self.set_table(self.table)
@@ -243,7 +269,7 @@ class TableView(QTableView):
             self.contents.take(replace(parse_table(text, self.table.name or "Pasted table"), role=self.table.role))
         except InputError as error:
             self._state.say(str(error))
-        self.resizeColumnsToContents()
+        self._fit_columns()
 
     def add_row(self) -> None:
         if self.table.columns:

@@ -60,7 +60,7 @@ QTreeView::item {{ min-height: 20px; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
 QHeaderView::section {{
-    background: {window}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 3px 6px;
+    background: {window}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 3px 4px;
 }}
 QProgressBar {{ border: 0; border-radius: 3px; background: {line}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
@@ -78,6 +78,13 @@ QLabel[role="title"] {{ font-size: 13pt; font-weight: bold; }}
 QLabel[role="banner"] {{ font-size: 24pt; }}
 QWidget#banner {{ background: {base}; border: 1px solid {error}; border-left-width: 4px; }}
 QLineEdit[invalid="true"] {{ border: 1px solid {error}; border-radius: 2px; padding: 2px; }}
+"""
+
+# Fusion outlines a control with a darker shade of the window, which cannot be seen on a dark one.
+_DARK_STYLE = """
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked, QTreeView::indicator:unchecked {{
+    border: 1px solid {muted}; background: {base}; width: 11px; height: 11px;
+}}
 """
 
 
@@ -107,7 +114,7 @@ def apply_theme(dark: bool) -> bool:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     scheme = DARK if dark else LIGHT
-    sheet = _STYLE.format(**scheme._asdict())
+    sheet = (_STYLE + _DARK_STYLE * dark).format(**scheme._asdict())
     if changed := application.styleSheet() != sheet:
         # Widgets keep the palette that they had when a style sheet was applied, so the old sheet goes first.
         application.setStyleSheet("")

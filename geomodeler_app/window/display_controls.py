@@ -142,6 +142,8 @@ class DisplayControls(QWidget):
         if colouring is not None and (ranged := (picture.subject.key, colouring)) != self._ranged:
             self._ranged, self._facies = ranged, colouring.facies
             self._show_facies(look) if colouring.facies else self._show_ranges(look, colouring)
+        elif {*self.facies.ticked()} != {each.code for each in self._facies} - {*look.hidden_facies} and self._facies:
+            self._show_facies(look)
 
     def _show_facies(self, look: Look) -> None:
         titles = {each.code: each.name for each in self._facies}

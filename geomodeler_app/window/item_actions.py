@@ -18,7 +18,7 @@ from ..widgets.files import ask_open_path, ask_save_path
 from ..widgets.theme import icon
 from .facies_dialog import edit_facies
 from .item_files import FORMATS, replace_from_file, save_to_file
-from .tree import ProjectTree, stale_runs
+from .tree import ProjectTree
 
 _MOST_LISTED = 25
 
@@ -169,7 +169,7 @@ class ItemActions(QObject):
         if not self._state.has_project:
             return []
         project = self._state.project
-        wanted = stale_runs(project) & {entry.run for entry in project.entries()}
+        wanted = project.stale_runs() & {entry.run for entry in project.entries()}
         stale = [run for run in project.runs() if run.id in wanted and not self._state.is_running(run.id)]
         sources = {
             run.id: {project.entry(ref.id).run for refs in run.inputs.values() for ref in refs if ref.id in project}

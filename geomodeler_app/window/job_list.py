@@ -1,7 +1,7 @@
 """The list of jobs, newest first, each with its progress, time left, warnings and a button that stops it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QGuiApplication
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem
 
 from ..jobs import Job, Jobs
@@ -72,6 +72,14 @@ class JobList(QTreeWidget):
             self.addAction(action)
         self._lines: list[_Line] = []
         jobs.added.connect(self._add)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._lines:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                text = "Runs, imports and exports appear here with their progress and warnings."
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
     def _add(self, job: Job) -> None:
         self.clear_finished(keep=_MOST_KEPT)

@@ -39,15 +39,9 @@ class _Node(NamedTuple):
     help: str = ""
 
 
-def stale_runs(project: Project) -> set[str]:
-    if all(entry.revision == 1 for entry in project.entries()):
-        return set()
-    return {run.id for run in project.runs() if project.out_of_date(run.id)}
-
-
 def _nodes(project: Project) -> dict[str, _Node]:
     runs, entries = {run.id: run for run in project.runs()}, project.entries()
-    stale = stale_runs(project)
+    stale = project.stale_runs()
     nodes: dict[str, _Node] = {}
     for entry in entries:
         run = runs.get(entry.run)

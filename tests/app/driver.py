@@ -50,6 +50,7 @@ class Driver:
 
     def reveal(self, widget):
         """Unfold and scroll to a control."""
+        QApplication.processEvents()
         parent = widget.parentWidget()
         while parent is not None:
             if isinstance(parent, Section) and widget is not parent.toggle:
@@ -133,4 +134,5 @@ class Driver:
 
     @staticmethod
     def _shown(field: QWidget, kind):
+        QApplication.processEvents()
         return [each for each in field.findChildren(kind) if each.isVisibleTo(field)]
