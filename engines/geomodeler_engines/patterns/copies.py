@@ -51,23 +51,28 @@ def fingerprint(atlas: Atlas, grid_shape: tuple[int, ...], context: Context) -> 
     shades = atlas.shades(0)
     classes = np.where(atlas.known[0], atlas.image.kinds[0].reshape(atlas.known.shape)[0], np.float32(np.nan))
     window = copy_window(np.minimum(shades.shape, grid_shape))
-    keys = _rolling_keys(shades, window, context)
+    keys = rolling_keys(shades, window, context)
     inner = tuple(slice(side // 2, side // 2 + count) for side, count in zip(window, keys.shape, strict=True))
     corners = np.nonzero(is_varied(classes, window, context)[inner])
+    context.check()
     edges = ndimage.maximum_filter(shades, 3) != shades
+    context.check()
     nearest = ndimage.distance_transform_cdt(~edges, return_distances=False, return_indices=True)
+    context.check()
     size = 1 << int(3 * len(corners[0]) + 2).bit_length()
     table = Fingerprints(window, np.ones(size, np.uint64), np.zeros((size, 3), np.int8))
     slots = _slots(keys[corners], table)
     table.keys[slots] = keys[corners]
+    context.check()
     offsets = np.transpose([nearest[axis][inner][corners] - corners[axis] for axis in range(3)])
+    context.check()
     table.landmarks[slots] = offsets.clip(0, window - 1)
     return table
 
 
 def find_copies(shades: Array, table: Fingerprints, context: Context) -> Array:
     """``(n, 3)`` a cell on the edge of a body in each window of ``shades`` that is a copy."""
-    keys = _rolling_keys(shades, table.window, context)
+    keys = rolling_keys(shades, table.window, context)
     slots = _slots(keys, table)
     copied = table.keys[slots] == keys
     return np.argwhere(copied) + table.landmarks[slots[copied]]
@@ -77,7 +82,7 @@ def _slots(keys: Array, table: Fingerprints) -> Array:
     return (keys >> np.uint64(65 - len(table.keys).bit_length())).view(np.int64)
 
 
-def _rolling_keys(shades: Array, window: Array, context: Context) -> Array:
+def rolling_keys(shades: Array, window: Array, context: Context) -> Array:
     """A polynomial hash of each window, by its first corner, in a time that does not grow with the window."""
     keys = np.ascontiguousarray(shades, np.uint64)
     for axis in np.flatnonzero(window > 1):

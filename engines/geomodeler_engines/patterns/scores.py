@@ -8,8 +8,8 @@ from scipy import ndimage
 
 from ..core import Array, Axis, BoxGrid, Card, Chart, Context, Ensemble, Property, Series, Table
 from ..geostats.comparison import Profile, Yardstick
-from ..geostats.statistics import floats, pattern_divergence, pattern_histogram, window_keys
-from .copies import copy_window, is_varied
+from ..geostats.statistics import floats, pattern_divergence, pattern_histogram
+from .copies import copy_window, is_varied, rolling_keys
 from .preparation import Prepared
 
 MOST_SCORED = 20
@@ -38,7 +38,7 @@ MEANINGS = {
 class PatternRuler:
     """The multiple-point statistics of one image. Continuous values count as three classes, cut at its terciles."""
 
-    def __init__(self, image: Property, shape: tuple[int, ...]) -> None:
+    def __init__(self, image: Property, shape: tuple[int, ...], context: Context) -> None:
         values = floats(image)
         self.cuts = None if image.facies else np.nanquantile(values, [1 / 3, 2 / 3])
         room = np.minimum(values.shape, _middle(np.broadcast_to(0, shape)).shape)
@@ -47,7 +47,7 @@ class PatternRuler:
         self.strides = [s for s in STRIDES if ((np.array(self.window) - 1) * s < room).all()]
         self.histograms = [pattern_histogram(self._classes(_middle(values)), self.window, s) for s in self.strides]
         self.copy_window = copy_window(room)
-        self.copy_keys = np.sort(window_keys(values, self.copy_window.tolist()), axis=None)
+        self.copy_keys = np.sort(self._keys(values, np.inf, context), axis=None)
 
     def divergences(self, values: Array) -> list[float]:
         """From the image's histogram of small windows, at each stride."""
@@ -58,12 +58,17 @@ class PatternRuler:
     def copied(self, values: Array, context: Context) -> float:
         """The share of cells that lie in a large window found unchanged in the image."""
         values, window = _middle(values), self.copy_window
-        keys = window_keys(values, window.tolist())
-        found = (self.copy_keys[np.searchsorted(self.copy_keys[:-1], keys)] == keys) & (keys > 0)
+        keys = self._keys(values, -np.inf, context)
+        found = self.copy_keys[np.searchsorted(self.copy_keys[:-1], keys)] == keys
         centres = np.pad(found, [(side // 2, (side - 1) // 2) for side in window])
         centres &= is_varied(self._classes(values), window, context)
         covered = ndimage.maximum_filter(centres, window, mode="constant", origin=window % 2 - 1)
         return float(covered.sum() / max(1, np.count_nonzero(~np.isnan(values))))
+
+    def _keys(self, values: Array, missing: float, context: Context) -> Array:
+        """Image and realization fill their missing cells differently, so that holes never count as copies."""
+        filled = np.where(np.isnan(values), missing, values).astype(np.float32)
+        return rolling_keys(filled.view(np.uint32), self.copy_window, context)
 
     def _classes(self, values: Array) -> Array:
         return values if self.cuts is None else np.where(np.isnan(values), np.nan, np.searchsorted(self.cuts, values))
@@ -73,13 +78,16 @@ def score_card(prepared: Prepared, realizations: Ensemble[Property], context: Co
     count = min(len(realizations), MOST_SCORED, max(2, CELLS_SCORED // prepared.domain.grid.size))
     image = _reference(prepared)
     first = _in_zone(prepared, realizations[0])
-    yardstick, ruler = Yardstick.of(first), PatternRuler(image, first.grid.shape)
+    context.check()
+    yardstick, ruler = Yardstick.of(first), PatternRuler(image, first.grid.shape, context)
+    context.check()
     reference, profiles, scores, divergences, met = yardstick.measure(image), [], [], [], []
     for position in range(count):
         context.progress(position / count, "Scoring")
         member = _in_zone(prepared, realizations[position])
         values = floats(member)
         profiles.append(yardstick.measure(member))
+        context.check()
         divergences.append(ruler.divergences(values))
         context.check()
         scores.append(_compare(prepared, profiles[-1], reference, divergences[-1], ruler.copied(values, context)))

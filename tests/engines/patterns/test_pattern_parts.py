@@ -72,7 +72,9 @@ def test_correlation_length_of_stripes_follows_their_width():
 def test_copied_share_is_the_area_of_a_lifted_block():
     rng = np.random.default_rng(0)
     image, other = rng.integers(2, size=(2, 1, 80, 100))
-    ruler = PatternRuler(Property("Noise", BoxGrid(image.shape), image, facies=facies_table([0, 1])), image.shape)
+    ruler = PatternRuler(
+        Property("Noise", BoxGrid(image.shape), image, facies=facies_table([0, 1])), image.shape, Context()
+    )
     assert ruler.copied(other.astype(float), Context()) == 0
     other[0, 5:45, 50:100] = image[0, 30:70, 10:60]
     assert ruler.copied(other.astype(float), Context()) == pytest.approx(40 * 50 / 8000)
