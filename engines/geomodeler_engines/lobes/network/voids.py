@@ -22,11 +22,11 @@ _TOUCHING = np.ones((3, 3))
 
 
 def automatic_radius(rules: Rules, basin: Basin, shape: Shape, wells: WellCells) -> float:
-    """The void radius in metres: smaller where wells are dense, and never under two cells."""
+    """The void radius in metres: smaller where wells are dense, and always wide enough for a well's neighbours."""
     count = max(ndimage.label(columns_of(shape, wells), _TOUCHING)[1], 1)
     radius = SHARE_OF_SPACING * math.sqrt(basin.length_x * basin.length_y / count)
     radius = min(max(radius, SMALLEST_RADIUS * rules.radius), LARGEST_RADIUS * rules.radius)
-    return max(radius, 2 * min(cell_size(basin, shape)[:2]))
+    return max(radius, 1.5 * min(cell_size(basin, shape)[:2]))
 
 
 def columns_of(shape: Shape, wells: WellCells, chosen: Mask | slice = slice(None)) -> Mask:
