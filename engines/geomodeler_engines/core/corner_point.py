@@ -43,7 +43,9 @@ class CornerPointGrid(Grid):
     """``coord`` ``(ny + 1, nx + 1, 6)`` holds the XYZ of two points on each pillar, in map coordinates and metres.
 
     ``zcorn`` ``(2 nz, 2 ny, 2 nx)`` holds the depth of each cell's corners. ``fault_multipliers`` scale the
-    transmissibility of the named ``faults``.
+    transmissibility of the named ``faults``. A simulator drops cells below ``least_pore_volume`` in m3 (MINPV).
+    ``connections`` ``(n, 7)`` join two cells ``(k, j, i)`` with a transmissibility in cP m3/d/bar (NNC).
+    ``omitted`` names the keywords of the source file that bear on flow but have no place here.
     """
 
     coord: Array
@@ -51,10 +53,13 @@ class CornerPointGrid(Grid):
     faults: tuple[FaultSegment, ...] = field(default=(), kw_only=True)
     fault_multipliers: tuple[tuple[str, float], ...] = field(default=(), kw_only=True)
     pinch: Pinch | None = field(default=None, kw_only=True)
+    least_pore_volume: float = field(default=0.0, kw_only=True)
+    connections: Array | None = field(default=None, kw_only=True)
+    omitted: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        freeze(self, coord=float, zcorn=float)
+        freeze(self, coord=float, zcorn=float, connections=float)
         nz, ny, nx = self.shape
         if self.coord.shape != (ny + 1, nx + 1, 6) or self.zcorn.shape != (2 * nz, 2 * ny, 2 * nx):
             raise InputError(f"The pillars and corner depths do not fit {format_shape(self.shape)} cells.")

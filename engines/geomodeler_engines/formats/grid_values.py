@@ -7,10 +7,12 @@ import numpy as np
 from ..core import NO_FACIES, Array, Context, Grid, InputError, Property, facies_table
 
 MOST_FACIES = 32
+MULTIPLIERS = ("MULTX", "MULTY", "MULTZ", "MULTX-", "MULTY-", "MULTZ-", "MULTPV")
+REGIONS = ("FIPNUM", "SATNUM", "EQLNUM", "PVTNUM")
 KEYWORD_UNITS = {
     **dict.fromkeys(("PORO", "NTG", "SWAT", "SOIL", "SGAS", "SW", "SWL", "SWCR", "SWATINIT"), "v/v"),
     **dict.fromkeys(("PERMX", "PERMY", "PERMZ"), "mD"),
-    **dict.fromkeys(("MULTX", "MULTY", "MULTZ", "MULTX-", "MULTY-", "MULTZ-", "MULTPV"), ""),
+    **dict.fromkeys(MULTIPLIERS, ""),
 }
 _NULLS = (-999.0, -999.25, -9999.0, -99999.0, -999999.0, -9966699.0, -9999999.0)
 _LARGEST_VALUE = 1e20
@@ -22,6 +24,8 @@ class MissingDimensions(InputError):
 
 def mark_missing(values: Array, source: str, context: Context) -> Array:
     """The values with NaN for the usual null codes, unless true values come near the code."""
+    if values.dtype == np.float16:
+        values = values.astype(np.float32)
     if values.dtype.kind == "b" or (np.min(values) > max(_NULLS) and np.max(values) < _LARGEST_VALUE):
         return values
     values = np.where(np.abs(values) >= _LARGEST_VALUE, np.nan, values)

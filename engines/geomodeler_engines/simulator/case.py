@@ -8,6 +8,7 @@ from ..core import (
     Array,
     BoxGrid,
     Context,
+    CornerPointGrid,
     Ensemble,
     FaciesTable,
     Grid,
@@ -17,7 +18,8 @@ from ..core import (
     format_shape,
     require_memory,
 )
-from ..formats.grid_values import as_facies, as_numbers
+from ..formats.grid_values import as_numbers
+from ..formats.grids.grdecl import KEYWORDS
 from ..formats.grids.keywords import checked, legal_names
 from .settings import CaseInputs, CaseSettings
 
@@ -48,14 +50,17 @@ class Case:
         return np.where(self.grid.active_mask, default if found is None else found.values, np.float64(0))
 
     def pore_volumes(self) -> Array:
-        """Bulk volume x NTG x PORO x MULTPV of each cell, in m3."""
-        return self.grid.volumes() * self.values("NTG") * self.values("PORO") * self.values("MULTPV")
+        """Bulk volume x NTG x PORO x MULTPV of each cell, in m3; 0 in those that the grid's MINPV drops."""
+        volumes = self.grid.volumes() * self.values("NTG") * self.values("PORO") * self.values("MULTPV")
+        if isinstance(self.grid, CornerPointGrid):
+            volumes[volumes < self.grid.least_pore_volume] = 0
+        return volumes
 
 
 def ensembles(inputs: CaseInputs) -> dict[str, Ensemble[Property]]:
     """The given properties by keyword."""
     given = {keyword: each for keyword, name in KEYWORD_INPUTS.items() if (each := getattr(inputs, name)) is not None}
-    names = legal_names((each[0].name for each in inputs.others), taken=given, extra="-")
+    names = legal_names((each[0].name for each in inputs.others), taken=(*given, *KEYWORDS), extra="-")
     return given | dict(zip(names, inputs.others, strict=True))
 
 
@@ -149,6 +154,9 @@ def _from_facies(found: dict[str, Property], settings: CaseSettings, context: Co
                 f"A case needs {keyword}. Give {KEYWORD_INPUTS[keyword]}, or facies with a value for each."
             )
         if untyped := [f"{each.name} = {defaults[each.code]:g}" for each in facies.facies if each.code not in given]:
+            if strays := given.keys() - set(facies.codes):
+                codes = ", ".join(map(str, facies.codes))
+                raise InputError(f"{keyword} is given for facies {min(strays)}, but the codes are {codes}.")
             context.warn(f"{keyword} takes placeholder values: {', '.join(untyped)}.")
         values = np.full(facies.grid.shape, np.nan, np.float32)
         for code in facies.codes:
@@ -168,7 +176,7 @@ def _completed(properties: dict[str, Property], grid: Grid, vertical_ratio: floa
         "NTG": Property("NTG", grid, ones, "v/v"),
         "MULTZ": Property("MULTZ", grid, ones),
     }
-    regions = as_facies(properties["FIPNUM"]) if "FIPNUM" in properties else _zone_numbers(grid)
+    regions = properties["FIPNUM"] if "FIPNUM" in properties else _zone_numbers(grid)
     return usual | properties | {"FIPNUM": _counted_from_one(regions)}
 
 

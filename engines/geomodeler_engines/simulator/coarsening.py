@@ -13,6 +13,7 @@ import numpy as np
 
 from ..core import Array, BoxGrid, Context, Grid, Property, Zone
 from ..core.corner_point import CornerPointGrid, FaultSegment
+from ..formats.grid_values import MULTIPLIERS
 from .case import Case
 
 _AXES = "ZYX"
@@ -45,7 +46,7 @@ def coarsen(case: Case, factors: tuple[int, int, int], context: Context) -> Case
         context.progress(axis / 4, "Coarsening")
         arrays |= _flow(case, blocks, axis)
     for keyword, fine in case.properties.items():
-        if keyword not in arrays and not keyword.startswith("MULT"):
+        if keyword not in arrays and keyword not in MULTIPLIERS:
             context.check()
             weights = np.where(fine.known, bulk + 1e-12, 0)
             arrays[keyword] = (
@@ -101,7 +102,16 @@ def _coarse_grid(fine: Grid, blocks: Blocks, context: Context) -> Grid:
         zones=zones,
         faults=faults,
         fault_multipliers=tuple(each for each in fine.fault_multipliers if each[0] in names),
+        least_pore_volume=0.0,
+        connections=None if fine.connections is None else _coarse_connections(fine.connections, blocks),
     )
+
+
+def _coarse_connections(fine: Array, blocks: Blocks) -> Array | None:
+    """A simulator adds up the connections between two cells. One within a block joins nothing."""
+    cells = np.column_stack([np.searchsorted(edges, fine[:, n], "right") - 1 for n, edges in enumerate(2 * blocks)])
+    between = (cells[:, :3] != cells[:, 3:]).any(axis=1)
+    return np.column_stack([cells, fine[:, 6]])[between] if between.any() else None
 
 
 def _coarse_fault(fault: FaultSegment, blocks: Blocks) -> FaultSegment | None:

@@ -11,6 +11,7 @@ from ..formats.grids.keywords import legal_names
 from ..geostats.crossings import cells_along
 from .case import Case
 
+GROUP = "G1"
 _WELLBORE = 0.2
 _PATTERN_SIDE, _MOST_PATTERNS = 1000.0, 10
 
@@ -41,7 +42,7 @@ def complete_wells(case: Case, wells: Sequence[Well], injectors: Sequence[str], 
         raise InputError(f"{case.name} has no cell with both pore volume and permeability, so no well could flow.")
     injecting = _injectors(case.grid, wells, injectors)
     found = []
-    for name, well in zip(legal_names((well.name for well in wells), ("FIELD",), extra="-"), wells, strict=True):
+    for name, well in zip(legal_names((well.name for well in wells), ("FIELD", GROUP), extra="-"), wells, strict=True):
         context.check()
         if connections := _connections(case, flowing, well):
             found.append(Completion(name, well.name, well.name in injecting, connections))

@@ -1,26 +1,29 @@
 """A complete oil-water waterflood deck for Eclipse or OPM Flow, with generic fluids."""
 
-import re
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core import Array, Context, units
 from ..core.corner_point import CornerPointGrid, Pinch
-from ..formats.grid_values import KEYWORD_UNITS
+from ..formats.grid_values import MULTIPLIERS
 from ..formats.grids.frame import localise
-from ..formats.grids.grdecl_writer import write_arrays, write_geometry
+from ..formats.grids.grdecl_writer import comment, write_arrays, write_geometry
 from ..formats.grids.keywords import keyword_arrays
 from .case import Case
-from .completions import Completion
+from .completions import GROUP, Completion
 from .settings import CaseSettings
 
 DECK = "CASE.DATA"
 DAYS_PER_YEAR = 365.25
 _REPORT_STEPS = 40
-_ROCK = ("PORO", "NTG", "PERMX", "PERMY", "PERMZ", *(name for name in KEYWORD_UNITS if name.startswith("MULT")))
+_AUTOMATIC_YEARS = (10, 100)
+_DARCY = 0.0852702  # m3/d for 1 mD m, 1 MPa and 1 cP
+_ROCK = ("PORO", "NTG", "PERMX", "PERMY", "PERMZ", *MULTIPLIERS)
 _REGION_COUNTS = ("FIPNUM", "SATNUM")
 # Pressures are in MPa, and the well limits are multiples of the initial pressure.
 _WATER_GRADIENT, _LOWEST_PRESSURE, _PRODUCER_PRESSURE, _INJECTOR_PRESSURE = 0.0102, 10.0, 0.7, 1.5
@@ -35,13 +38,47 @@ def deck_unit(unit: str, system: units.UnitSystem) -> str:
     return _DECK_UNITS[system][unit]
 
 
+class Plan(NamedTuple):
+    """The field's water injection in m3/d, which the injectors share equally, and how long it lasts."""
+
+    rate: float
+    years: float
+
+
+def plan_flood(case: Case, wells: Sequence[Completion], settings: CaseSettings) -> Plan:
+    water = settings.pore_volumes * float(case.pore_volumes().sum())
+    needed = water / _deliverable_rate(case, wells, settings.oil_viscosity) / DAYS_PER_YEAR
+    years = settings.years or float(np.clip(5 * math.ceil(needed / 5), *_AUTOMATIC_YEARS))
+    return Plan(water / (years * DAYS_PER_YEAR), years)
+
+
+def _deliverable_rate(case: Case, wells: Sequence[Completion], viscosity: float) -> float:
+    """Steady radial flow of oil in m3/d at the pressure limits, with injectors and producers in series.
+
+    q = 2 pi dp / (viscosity x ln(drainage radius / well radius) x (1 / kh of injectors + 1 / kh of producers)).
+    """
+    grid = case.grid
+    dx, dy, _ = grid.spacing(grid.zone(None))
+    drainage = math.sqrt(dx * dy * grid.active_mask.any(axis=0).sum() / (math.pi * len(wells)))
+    radius = wells[0].connections[0].diameter / 2
+    resistance = sum(
+        1 / sum(each.flow_capacity for well in wells if well.injector == role for each in well.connections)
+        for role in (True, False)
+    )
+    pressure = _initial_pressure(float(grid.depths()[grid.active_mask].mean()))
+    drop = (_INJECTOR_PRESSURE - _PRODUCER_PRESSURE) * pressure
+    return 2 * math.pi * _DARCY * drop / (viscosity * max(1.0, math.log(drainage / radius)) * resistance)
+
+
+def _initial_pressure(datum: float) -> float:
+    return max(_LOWEST_PRESSURE, _WATER_GRADIENT * datum)
+
+
 @dataclass(frozen=True, eq=False)
 class Waterflood:
-    """``rate`` is the field's water injection in m3/d, which the injectors share equally."""
-
     case: Case
     wells: Sequence[Completion]
-    rate: float
+    plan: Plan
     settings: CaseSettings
 
     def write(self, folder: Path, context: Context) -> None:
@@ -63,8 +100,8 @@ class Waterflood:
         depths = grid.depths()[grid.active_mask]
         datum = float(depths.mean())
         sections = (
-            _comment(f"{self.case.name} (realization {self.case.realization}), written by Geomodeler"),
-            _comment("Fluids, relative permeability and well controls are generic. Replace them with the field's."),
+            comment(f"{self.case.name} (realization {self.case.realization}), written by Geomodeler"),
+            comment("Fluids, relative permeability and well controls are generic. Replace them with the field's."),
             self._runspec(regions),
             "GRID\n\nINIT\n\n" + _include("GRID.GRDECL") + _include("ROCK.GRDECL"),
             self._props(datum, _count(regions, "SATNUM")),
@@ -81,7 +118,7 @@ class Waterflood:
         return units.convert(value, unit, deck_unit(unit, self.settings.units))
 
     def _pressure(self, datum: float, multiple: float = 1.0) -> float:
-        return self._in(multiple * max(_LOWEST_PRESSURE, _WATER_GRADIENT * datum), "MPa")
+        return self._in(multiple * _initial_pressure(datum), "MPa")
 
     def _runspec(self, regions: dict[str, Array]) -> str:
         longest = max(len(well.connections) for well in self.wells)
@@ -125,7 +162,7 @@ class Waterflood:
 
     def _wells(self, datum: float) -> str:
         heads = [
-            (f"'{well.name}'", "'G1'", *_one_based(well.connections[0].cell)[:2], self._in(datum, "m"), _phase(well))
+            (f"'{well.name}' '{GROUP}'", *_one_based(well.connections[0].cell)[:2], self._in(datum, "m"), _phase(well))
             for well in self.wells
         ]
         connections = [
@@ -141,7 +178,7 @@ class Waterflood:
             for well in self.wells
             for each in well.connections
         ]
-        renamed = "".join(_comment(f"{well.name} is {well.title}") for well in self.wells if well.name != well.title)
+        renamed = "".join(comment(f"{well.name} is {well.title}") for well in self.wells if well.name != well.title)
         return (
             renamed
             + _keyword("WELSPECS", [*heads, ()])
@@ -151,9 +188,9 @@ class Waterflood:
 
     def _schedule(self, datum: float) -> str:
         injectors, producers = ([f"'{w.name}'" for w in self.wells if w.injector == role] for role in (True, False))
-        rate = self._in(self.rate / len(injectors), "m3/d")
+        rate = self._in(self.plan.rate / len(injectors), "m3/d")
         highest, lowest = self._pressure(datum, _INJECTOR_PRESSURE), self._pressure(datum, _PRODUCER_PRESSURE)
-        step = self.settings.years * DAYS_PER_YEAR / _REPORT_STEPS
+        step = self.plan.years * DAYS_PER_YEAR / _REPORT_STEPS
         return (
             "SCHEDULE\n\n"
             + _keyword("RPTRST", [("BASIC=3", "FREQ=4")])
@@ -196,8 +233,3 @@ def _keyword(name: str, records: Iterable[Sequence[object]]) -> str:
 
 def _include(name: str) -> str:
     return _keyword("INCLUDE", [(f"'{name}'",)])
-
-
-def _comment(text: str) -> str:
-    """One line, whatever the user's text holds."""
-    return f"-- {re.sub(r'[^ -~]', '?', text)[:125]}\n"

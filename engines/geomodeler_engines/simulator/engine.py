@@ -57,6 +57,7 @@ class Flow(Engine[CaseInputs, CaseSettings, tuple[CaseInputs, CaseSettings]]):
             "facies_permeability": not facies or "PERMX" in given,
             "vertical_ratio": "PERMZ" in given,
             "injectors": not inputs.wells,
+            "leave_out_keywords": not getattr(grid, "omitted", ()),
             **dict.fromkeys(("cell_size", "origin", "rotation"), not isinstance(grid, BoxGrid)),
         }
         if isinstance(grid, BoxGrid):

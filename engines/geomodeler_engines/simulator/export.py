@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_128
 
-from ..core import Context, InputError, Table
+from ..core import Context, CornerPointGrid, Grid, InputError, Table
 from ..formats.atomic import atomic_folder
 from ..formats.grids import write_properties
 from ..formats.tables import write_table
 from .case import Case, build_case, chosen_realizations
 from .coarsening import coarsen
 from .completions import complete_wells
-from .deck import DAYS_PER_YEAR, Waterflood
+from .deck import Waterflood, plan_flood
 from .settings import CaseInputs, CaseSettings
 
 FORMATS = {
@@ -47,11 +47,14 @@ def write_cases(
 ) -> Iterator[tuple[Case, Path]]:
     """Write each case and yield it with its folder: ``folder`` itself for a single case, else one inside it.
 
-    All cases inject at one rate, taken from the pore volume of the middle one, so that they can be compared.
+    All cases inject at one rate and for one time, taken from the middle one, so that they can be compared.
     """
     chosen = chosen_realizations(inputs, settings, context)
     middle = build_case(*chosen[len(chosen) // 2], inputs, settings, context)
-    rate = settings.pore_volumes * float(middle.pore_volumes().sum()) / (settings.years * DAYS_PER_YEAR)
+    if "deck" in formats:
+        _require_whole(middle.grid, settings)
+        quiet = Context(cancelled=context.cancelled)
+        plan = plan_flood(middle, complete_wells(middle, inputs.wells, settings.injectors, quiet), settings)
     for position, ((name, number), place) in enumerate(zip(chosen, _folder_names(chosen), strict=True)):
         part = context.part(position / len(chosen), (position + 1) / len(chosen))
         case = middle if position == len(chosen) // 2 else build_case(name, number, inputs, settings, part)
@@ -62,7 +65,7 @@ def write_cases(
             step.progress(0, f"Writing {name}")
             if kind == "deck":
                 wells = complete_wells(case, inputs.wells, settings.injectors, step)
-                Waterflood(case, wells, rate, settings).write(target, step)
+                Waterflood(case, wells, plan, settings).write(target, step)
             else:
                 _write_model(case, kind, target, settings, step)
         yield case, target
@@ -91,6 +94,14 @@ def export_cases(
         _protect_edits(partial, folder, overwrite)
         context.check()
     return table
+
+
+def _require_whole(grid: Grid, settings: CaseSettings) -> None:
+    if isinstance(grid, CornerPointGrid) and grid.omitted and not settings.leave_out_keywords:
+        raise InputError(
+            f"The grid's file had {', '.join(grid.omitted)}, which a deck from here would lack, so it would flow "
+            "differently. To write it anyway, tick Leave out keywords under Advanced (--leave-out-keywords)."
+        )
 
 
 def _totals(case: Case) -> tuple[int, float]:

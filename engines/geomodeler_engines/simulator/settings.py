@@ -77,7 +77,18 @@ class CaseSettings(Settings):
         title="Deactivate empty cells",
         advanced=True,
     )
-    years: float = setting(10.0, "How long the waterflood lasts.", ge=0.01, le=200, advanced=True)
+    leave_out_keywords: bool = setting(
+        False,
+        "Write a deck although the imported grid had keywords that cannot be kept, such as MULTREGT.",
+        advanced=True,
+    )
+    years: float | None = setting(
+        None,
+        "How long the flood lasts; by default what the wells need, from 10 to 100.",
+        ge=0.01,
+        le=200,
+        advanced=True,
+    )
     pore_volumes: float = setting(
         1.0, "Water to inject over that time, in pore volumes.", title="Pore volumes", gt=0, le=100, advanced=True
     )

@@ -1,5 +1,6 @@
 """Which of a project's items belong together as one reservoir model."""
 
+from geomodeler_engines.formats.grid_values import MULTIPLIERS
 from geomodeler_engines.project import Entry, Project, Ref
 
 # The inputs that a model fills, and the name that each has in an imported grid.
@@ -13,7 +14,7 @@ MEMBERS = {
     "net_to_gross": "NTG",
     "multz": "MULTZ",
 }
-_MULTIPLIERS = ("MULTX", "MULTY", "MULTX-", "MULTY-", "MULTZ-", "MULTPV")
+_MULTIPLIERS = [keyword for keyword in MULTIPLIERS if keyword not in MEMBERS.values()]
 
 
 def list_models(entries: list[Entry]) -> list[Entry]:

@@ -66,6 +66,12 @@ def test_each_facies_gets_its_typed_values_and_empty_cells_can_be_deactivated():
     assert case.values("PERMZ").ravel().tolist() == pytest.approx([80, 0.5, 0])
 
 
+def test_a_value_typed_for_the_wrong_facies_code_is_refused():
+    facies = series(BoxGrid((1, 1, 2)), np.array([0, 1]), facies=facies_table([0, 1]))
+    with pytest.raises(InputError, match="facies 2, but the codes are 0, 1"):
+        build_case("Case", 1, CaseInputs(facies=facies), CaseSettings(facies_porosity={1: 0.1, 2: 0.3}), Context())
+
+
 @pytest.mark.parametrize("axis", range(3))
 def test_layers_average_arithmetically_along_and_harmonically_across(axis):
     layers = np.moveaxis(np.array([10.0, 90])[:, None, None], 0, axis)

@@ -51,6 +51,18 @@ def test_flow_has_each_porosity_at_the_same_place(tmp_path, box_options, units, 
     assert vectors["FWIR"][-1] * 3652.5 == pytest.approx(porosity.sum() * 6000, rel=1e-3)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["f2", ">f8", "u1", "?"])
+@pytest.mark.parametrize("shape", [(5, 7), (3, 5, 7), (1, 3, 5, 7)])
+def test_the_command_takes_arrays_of_any_shape_type_and_order(tmp_path, box_options, shape, dtype):
+    permeability = np.asfortranarray(np.random.default_rng(0).integers(0, 200, shape).astype(dtype))
+    np.save(tmp_path / "k.npy", permeability)
+    np.save(tmp_path / "p.npy", np.full(shape, 0.25))
+    assert export(*box_options).exit_code == 0
+    found = read_grid(tmp_path / "deck/CASE.DATA", Context())["PERMX"]
+    np.testing.assert_array_equal(found.values.ravel(), permeability.ravel())
+
+
 def test_the_command_refuses_porosity_in_percent_and_leaves_nothing(tmp_path, box_options):
     np.save(tmp_path / "p.npy", np.full((3, 5, 7), 25))
     result = export(*box_options)
@@ -111,6 +123,16 @@ def test_a_wide_grid_above_sea_level_runs_and_a_stalled_flood_is_reported():
     context, warnings = Context.collecting()
     compute("flow", rock(BoxGrid((1, 8, 12), (1000.0, 1000.0, 5.0), (0.0, 0.0, -500.0))), context=context)
     assert "pressure limits" in warnings[0]
+
+
+@needs_flow
+def test_a_flood_lasts_as_long_as_its_wells_need_to_inject_a_pore_volume():
+    context, warnings = Context.collecting()
+    grid = BoxGrid((1, 7, 7), (250.0, 250.0, 10.0), ORIGIN)
+    results = compute("flow", rock(grid), context=context)
+    assert not warnings
+    assert 10 < results["rates"]["Time"].values[-1] / 365.25 < 100
+    assert results["waterflood"].tables[0]["Pore volumes injected"].values == pytest.approx([1], rel=0.2)
 
 
 @needs_flow

@@ -136,6 +136,25 @@ def test_xtgeo_finds_each_value_at_the_same_place(tmp_path, suffix, grid):
     np.testing.assert_array_equal(codes[grid.active_mask], numbers[grid.active_mask] % 3)
 
 
+@pytest.mark.parametrize("gap", [0, 2])
+def test_roff_keeps_every_corner_across_faults_and_between_parted_layers(tmp_path, gap):
+    import xtgeo
+
+    zcorn = faulted().zcorn.copy()
+    zcorn[:, 4:, 2:] += 3
+    zcorn[4:] += gap
+    write_properties(replace(faulted(), zcorn=zcorn), [], tmp_path / "a.roff")
+    if gap:
+        import roffio
+
+        heights = roffio.read(tmp_path / "a.roff")["zvalues"]["data"].reshape(7, 6, 5, 2, 2, 2)
+        np.testing.assert_allclose(-heights[:-1, :-1, :0:-1, 0, 1, 1].T, zcorn[::2, ::2, ::2], atol=1e-3)
+    else:
+        theirs = xtgeo.grid_from_file(tmp_path / "a.roff").get_xyz_corners()[2::3]
+        for depths, (dk, dj, di) in zip(theirs, np.ndindex(2, 2, 2), strict=True):
+            assert np.ma.allclose(depths.values.T, zcorn[dk::2, dj::2, di::2], atol=1e-3, rtol=0)
+
+
 @pytest.mark.parametrize("form", ["grdecl", "egrid", "fegrid"])
 def test_grids_written_by_xtgeo_are_read_in_place(tmp_path, form):
     import xtgeo

@@ -12,7 +12,7 @@ from ..text import decode
 from . import egrid, upward
 from .contents import GEOMETRY
 from .frame import localise
-from .grdecl import GrdeclReader
+from .grdecl import KEYWORDS, GrdeclReader
 from .grdecl_writer import write_arrays, write_geometry
 from .keywords import checked, keyword_arrays
 from .npy import write_ensemble, write_npy
@@ -22,7 +22,7 @@ __all__ = ["is_grid", "read_grid", "write_ensemble", "write_properties"]
 
 WRITTEN = (".grdecl", ".egrid", ".roff", ".gslib", ".sgems", ".vtk", ".vti", ".vtu", ".npy")
 _BINARY = (".egrid", ".fegrid")
-_GRID_KEYWORD = re.compile(r"^\s*(SPECGRID|DIMENS|COORD|ZCORN|RUNSPEC|MAPAXES|NOECHO)\s*(--.*)?$", re.MULTILINE)
+_GRID_KEYWORD = re.compile(r"^\s*(SPECGRID|DIMENS|COORD|ZCORN|RUNSPEC|MAPAXES|NOECHO|GDFILE)\s*(--.*)?$", re.MULTILINE)
 _PROPERTY_KEYWORD = re.compile(r"\A(\s|--.*)*+(INCLUDE|ACTNUM|PORO|PERM[XYZ]|NTG|[A-Z]+NUM)\s")
 
 
@@ -66,6 +66,7 @@ def read_grid(
                 f"{path.name} holds only ACTNUM. Import the file that has COORD and ZCORN and includes it."
             )
         return items
+    unit = contents.frame.deck_unit or unit
     if not contents.frame.grid_unit:
         contents.frame.grid_unit = unit or contents.frame.map_unit or "m"
         if not unit:
@@ -105,7 +106,7 @@ def _write_corner_point(
     if suffix == ".roff":
         write_roff(grid, local, [checked(each) for each in properties], path)
         return
-    arrays = keyword_arrays(properties, reserved=GEOMETRY)
+    arrays = keyword_arrays(properties, reserved=(*GEOMETRY, *KEYWORDS))
     if suffix == ".grdecl":
         with path.open("wb") as stream:
             write_geometry(stream, grid, local, context.part(0, 0.6))

@@ -8,7 +8,7 @@ import numpy as np
 from ...core import Array, Context, Grid, InputError, Item, Shape, Zone, format_shape
 from ...core.corner_point import CornerPointGrid, FaultSegment, Pinch
 from ..grid_values import make_property, mark_missing
-from .frame import Frame
+from .frame import TRANSMISSIBILITY_UNITS, VOLUME_UNITS, Frame
 
 CELL_SIZES = ("DX", "DY", "DZ", "DXV", "DYV", "DZV", "TOPS")
 GEOMETRY = ("COORD", "ZCORN", "ACTNUM", *CELL_SIZES)
@@ -25,6 +25,13 @@ class Contents:
     faults: list[FaultSegment] = field(default_factory=list)
     fault_multipliers: dict[str, float] = field(default_factory=dict)
     pinch: Pinch | None = None
+    least_pore_volume: float = 0.0
+    connections: list[list[float]] = field(default_factory=list)
+    omitted: tuple[str, ...] = ()
+
+    def omit(self, keyword: str) -> None:
+        """Note a keyword that a simulator would heed, but that changes neither the cells nor their properties."""
+        self.omitted = tuple(dict.fromkeys((*self.omitted, keyword)))
 
     @property
     def has_geometry(self) -> bool:
@@ -33,6 +40,9 @@ class Contents:
     def items(self, label: str, context: Context, grid: Grid | None = None) -> dict[str, Item]:
         """The grid and then its properties; only the properties, if they are read onto a given grid."""
         found: dict[str, Item] = {}
+        if self.omitted:
+            after = ", so exporting a deck on this grid needs your consent" if grid is None else ""
+            context.warn(f"{self.source}: {', '.join(self.omitted)} cannot be kept{after}.")
         if grid is None:
             grid = found[f"{label} grid" if label in self.arrays else label] = self._grid(context)
         for name, flat in self.arrays.items():
@@ -51,6 +61,8 @@ class Contents:
         scale, pinch = self.frame.scale(), self.pinch
         if pinch is not None:
             pinch = replace(pinch, thickness=pinch.thickness * scale, gap=pinch.gap and pinch.gap * scale)
+        system, links = self.frame.deck_unit or self.frame.grid_unit or "m", np.reshape(self.connections, (-1, 7))
+        links[:, 6] *= TRANSMISSIBILITY_UNITS[system]
         grid = CornerPointGrid(
             self.shape,
             self.frame.to_map(coord.reshape(ny + 1, nx + 1, 6), self.source, context),
@@ -59,6 +71,9 @@ class Contents:
             faults=tuple(self.faults),
             fault_multipliers=tuple(self.fault_multipliers.items()),
             pinch=pinch,
+            least_pore_volume=self.least_pore_volume * VOLUME_UNITS[system],
+            connections=links if len(links) else None,
+            omitted=self.omitted,
         )
         if np.sum(grid.thicknesses(), where=grid.active_mask) < 0:
             raise InputError(f"{self.source}: depth decreases with K. Export depths, positive down, not elevations.")

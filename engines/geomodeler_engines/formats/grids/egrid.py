@@ -1,6 +1,7 @@
 """Binary Eclipse grids. An EGRID holds geometry alone; its properties lie in the INIT file beside it."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -9,24 +10,12 @@ import numpy as np
 from ...core import Array, Context, InputError, require_memory
 from ...core.corner_point import BYTES_PER_CELL, CornerPointGrid
 from .contents import Contents
-from .frame import UNIT_NAMES, Local, length_unit
+from .frame import UNIT_NAMES, Frame, Local, length_unit
 
 # Arrays of an INIT file that the simulator derived, or that are no property of a cell.
-_DERIVED = (
-    "INTEHEAD",
-    "LOGIHEAD",
-    "DOUBHEAD",
-    "PORV",
-    "DEPTH",
-    "DX",
-    "DY",
-    "DZ",
-    "TOPS",
-    "TRAN",
-    "TAB",
-    "CON",
-    "MINPV",
-)
+_DERIVED = re.compile(r"\w+HEAD|PORV|DEPTH|D[XYZ]|TOPS|TRAN([XYZ]|NNC)|TAB(DIMS)?|CON|MINPVV")
+_HEADERS = ("FILEHEAD", "GRIDHEAD", "SPECGRID", "MAPAXES", "ENDGRID")
+_BUFFER_BYTES = 1 << 20
 
 
 def read_records(path: Path) -> Iterator[tuple[str, Array]]:
@@ -47,23 +36,10 @@ def init_beside(path: Path) -> Path:
 
 
 def read_egrid(path: Path, context: Context) -> Contents:
-    contents, arrays = Contents(path.name), {}
-    for keyword, values in read_records(path):
-        context.check()
-        arrays[keyword] = values
-        if keyword == "ENDGRID":
-            break
-    if not {"GRIDHEAD", "ENDGRID"} <= arrays.keys():
+    contents = Contents(path.name)
+    arrays = read_main_grid(path, contents, context)
+    if contents.shape is None:
         raise InputError(f"{path.name} is cut short, or is not an EGRID file. Copy or export it again.")
-    nx, ny, nz = arrays["GRIDHEAD"][1:4].tolist()
-    contents.shape = nz, ny, nx
-    require_memory(contents.shape, BYTES_PER_CELL, f"{path.name}: a grid")
-    grid_unit, map_unit = (
-        np.char.strip(arrays.get(key, np.array([""])).astype(str)) for key in ("GRIDUNIT", "MAPUNITS")
-    )
-    contents.frame.axes, contents.frame.on_map = arrays.get("MAPAXES"), "MAP" in grid_unit[1:]
-    contents.frame.grid_unit = grid_unit[0] and length_unit(grid_unit[0], path.name)
-    contents.frame.map_unit = map_unit[0] and length_unit(map_unit[0], path.name)
     contents.arrays = {key: arrays[key] for key in ("COORD", "ZCORN", "ACTNUM") if key in arrays}
     if init_beside(path).is_file():
         active = arrays.get("ACTNUM", np.ones(math.prod(contents.shape))) != 0
@@ -71,12 +47,40 @@ def read_egrid(path: Path, context: Context) -> Contents:
     return contents
 
 
+def read_main_grid(path: Path, contents: Contents, context: Context) -> dict[str, Array]:
+    """The arrays of numbers up to any local refinement. The size, units and axes that it states go to ``contents``."""
+    arrays: dict[str, Array] = {}
+    for keyword, values in read_records(path):
+        context.check()
+        if keyword == "LGR":
+            contents.omit(keyword)
+            break
+        if "ENDGRID" not in arrays:
+            arrays[keyword] = values
+    if "GRIDHEAD" in arrays and "ENDGRID" not in arrays:
+        raise InputError(f"{path.name} is cut short. Copy or export it again.")
+    if len(size := arrays["GRIDHEAD"][1:4] if "GRIDHEAD" in arrays else arrays.get("SPECGRID", np.empty(0))[:3]) == 3:
+        contents.shape = int(size[2]), int(size[1]), int(size[0])
+        require_memory(contents.shape, BYTES_PER_CELL, f"{path.name}: a grid")
+    _take_frame(arrays, contents.frame, path.name)
+    return {key: values for key, values in arrays.items() if values.dtype.kind in "if" and key not in _HEADERS}
+
+
+def _take_frame(arrays: Mapping[str, Array], frame: Frame, source: str) -> None:
+    grid, on_map = (np.char.strip(arrays.get(key, np.array([""])).astype(str)) for key in ("GRIDUNIT", "MAPUNITS"))
+    frame.axes = arrays.get("MAPAXES", frame.axes)
+    if grid[0]:
+        frame.grid_unit, frame.on_map = length_unit(grid[0], source), "MAP" in grid[1:]
+    if on_map[0]:
+        frame.map_unit = length_unit(on_map[0], source)
+
+
 def _read_init(path: Path, active: Array, context: Context) -> dict[str, Array]:
     arrays: dict[str, Array] = {}
     for keyword, values in read_records(path):
         context.check()
         fits = values.dtype.kind in "if" and len(values) in (active.sum(), len(active))
-        if fits and not keyword.startswith(_DERIVED) and keyword not in arrays:
+        if fits and not _DERIVED.fullmatch(keyword) and keyword not in arrays:
             arrays[keyword] = np.full(len(active), np.nan, np.float32)
             arrays[keyword][active] = values[active] if len(values) == len(active) else values
     if not arrays:
@@ -110,7 +114,10 @@ def write_init(grid: CornerPointGrid, unit: str, properties: Mapping[str, Array]
         "LOGIHEAD": np.zeros(121, bool),
         "DOUBHEAD": np.zeros(229),
     }
-    _write(arrays | {name: values[grid.active_mask] for name, values in properties.items()}, path)
+    _write(
+        arrays | {name: values if grid.active is None else values[grid.active] for name, values in properties.items()},
+        path,
+    )
 
 
 def _header(items: dict[int, int], length: int = 100) -> Array:
@@ -122,4 +129,5 @@ def _header(items: dict[int, int], length: int = 100) -> Array:
 def _write(arrays: Mapping[str, Array], path: Path) -> None:
     import resfo
 
-    resfo.write(path, ((keyword.ljust(8), values.ravel()) for keyword, values in arrays.items()))
+    with path.open("wb", _BUFFER_BYTES) as stream:
+        resfo.write(stream, ((keyword.ljust(8), values.ravel()) for keyword, values in arrays.items()))

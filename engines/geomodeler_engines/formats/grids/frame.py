@@ -9,15 +9,22 @@ from ...core import Array, Context, InputError, units
 from ...core.corner_point import CornerPointGrid
 
 UNIT_NAMES = {"m": "METRES", "ft": "FEET"}
+# A deck's units of reservoir volume in m3, and of transmissibility in cP m3/d/bar, by its unit of length.
+VOLUME_UNITS = {"m": 1.0, "ft": units.BARREL, "cm": 1e-6}
+TRANSMISSIBILITY_UNITS = {"m": 1.0, "ft": units.BARREL / (10 * units.PSI), "cm": 24e-6 / 1.01325}
 
 
 @dataclass
 class Frame:
-    """What MAPAXES, MAPUNITS and GRIDUNIT say. ``axes`` are a point on +Y, the origin and a point on +X."""
+    """What MAPAXES, MAPUNITS and GRIDUNIT say. ``axes`` are a point on +Y, the origin and a point on +X.
+
+    ``deck_unit`` is the length of the unit system that METRIC, FIELD or LAB chooses.
+    """
 
     axes: Array | None = None
     map_unit: str = ""
     grid_unit: str = ""
+    deck_unit: str = ""
     on_map: bool = False
 
     def scale(self) -> float:
@@ -26,14 +33,12 @@ class Frame:
 
     def to_map(self, coord: Array, source: str, context: Context) -> Array:
         points = coord.reshape(-1, 3) * self.scale()
-        if self.axes is None or self.on_map:
+        if self.axes is None or self.on_map or not self.axes.any():
             return points.reshape(coord.shape)
         if not self.map_unit and self.scale() != 1:
             context.warn(f"{source} has no MAPUNITS, so MAPAXES is taken in metres, as simulators do.")
         north, origin, east = units.convert(self.axes.reshape(3, 2).astype(float), self.map_unit or "m", "m")
         directions = np.array([east - origin, north - origin])
-        if not self.axes.any():
-            return points.reshape(coord.shape)
         if not abs(np.linalg.det(directions)) > 0:
             raise InputError(f"{source}: the three points of MAPAXES lie on one line. Correct or remove it.")
         points[:, :2] = origin + points[:, :2] @ (directions / np.linalg.norm(directions, axis=1, keepdims=True))
@@ -41,7 +46,7 @@ class Frame:
 
 
 def length_unit(spelling: str, source: str) -> str:
-    if (unit := units.recognise(spelling or "m", like="m")) is None:
+    if (unit := units.recognise(spelling or "m", like="m")) is None or unit not in VOLUME_UNITS:
         raise InputError(f"{source}: the length unit '{spelling}' is unknown. Use METRES, FEET or CM.")
     return unit
 
@@ -63,6 +68,7 @@ def localise(grid: CornerPointGrid, system: units.UnitSystem) -> Local:
     unit = units.shown("m", system)
     coord = units.convert(grid.coord.reshape(-1, 3), "m", unit).copy()
     # Whole hundreds are exact in float32 at any map coordinate.
-    origin = np.floor(units.convert(grid.bounds()[0, :2], "m", unit) / 100) * 100
+    live = grid.coord[:-1, :-1, :2][grid.active_mask.any(axis=0)]
+    origin = np.floor(units.convert(live.min(axis=0), "m", unit) / 100) * 100
     coord[:, :2] -= origin
     return Local(unit, origin, coord.reshape(grid.coord.shape), units.convert(grid.zcorn, "m", unit))

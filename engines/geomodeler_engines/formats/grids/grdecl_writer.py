@@ -1,14 +1,15 @@
 """Writing GRDECL, in lines that stay within Eclipse's 132 characters."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 
 import numpy as np
 
 from ...core import Array, Context, units
 from ...core.corner_point import CornerPointGrid
-from ..number_text import format_values
-from .frame import UNIT_NAMES, Local
+from ..number_text import format_rows, format_values
+from .frame import TRANSMISSIBILITY_UNITS, UNIT_NAMES, VOLUME_UNITS, Local
 
 
 def write_geometry(stream: BinaryIO, grid: CornerPointGrid, local: Local, context: Context) -> None:
@@ -22,6 +23,18 @@ def write_geometry(stream: BinaryIO, grid: CornerPointGrid, local: Local, contex
     _write_array(stream, "ZCORN", local.zcorn, context.part(0.05, 0.95), decimals=True)
     _write_array(stream, "ACTNUM", grid.active_mask.astype(np.int8), context.part(0.95, 1))
     stream.write((_pinch(grid, local.unit) + _faults(grid)).encode())
+    if grid.least_pore_volume:
+        stream.write(f"MINPV\n {grid.least_pore_volume / VOLUME_UNITS[local.unit]:.7g} /\n\n".encode())
+    if grid.connections is not None:
+        cells, strength = grid.connections[:, [2, 1, 0, 5, 4, 3]] + 1, grid.connections[:, 6]
+        rows = format_rows(np.column_stack([cells, strength / TRANSMISSIBILITY_UNITS[local.unit]]), "%.7g")
+        stream.writelines([b"NNC\n", *(lines.replace(b"\n", b" /\n") for lines in rows), b"/\n\n"])
+    stream.writelines(comment(f"Left out: {keyword} of the imported grid.").encode() for keyword in grid.omitted)
+
+
+def comment(text: str) -> str:
+    """One line, whatever the user's text holds."""
+    return f"-- {re.sub(r'[^ -~]', '?', text)[:125]}\n"
 
 
 def write_arrays(stream: BinaryIO, arrays: Mapping[str, Array], context: Context) -> None:
@@ -51,12 +64,18 @@ def _faults(grid: CornerPointGrid) -> str:
         for fault in grid.faults
     ]
     multipliers = [(name, f"{factor:.7g}") for name, factor in grid.fault_multipliers]
+    names = _quotable(fault.name for fault in grid.faults)
     return "".join(
-        f"{keyword}\n" + "".join(f" '{_quotable(name)}' {items} /\n" for name, items in records) + "/\n\n"
+        f"{keyword}\n" + "".join(f" '{names[name]}' {items} /\n" for name, items in records) + "/\n\n"
         for keyword, records in (("FAULTS", segments), ("MULTFLT", multipliers))
         if records
     )
 
 
-def _quotable(name: str) -> str:
-    return name.encode("ascii", "replace").decode().replace("'", "_").replace("?", "_")[:64]
+def _quotable(names: Iterable[str]) -> dict[str, str]:
+    """Fault names without the signs that would end a quote or match other names, and still distinct."""
+    plain: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        spelling = re.sub(r"""[^ -~]|['"?*[]""", "_", name)[:64] or "_"
+        plain[name] = f"{len(plain) + 1}_{spelling}" if spelling in plain.values() else spelling
+    return plain

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core import Array, InputError, Property, units
-from ..grid_values import KEYWORD_UNITS, as_continuous
+from ..grid_values import KEYWORD_UNITS, REGIONS, as_continuous, as_facies
 
 _LIMITS = {"v/v": (0, 1), "mD": (0, 1e7), "": (0, 1e12)}
 _TIGHTEST_ROCK = 1e-8
@@ -30,7 +30,7 @@ def checked(source: Property) -> Property:
     _refuse(source, source.grid.active_mask & ~source.known, "has no value", "Fill them, or make them inactive.")
     if (unit := KEYWORD_UNITS.get(source.name.upper())) is None:
         _refuse(source, source.known & np.isinf(source.values), "is infinite", "Correct them.")
-        return source
+        return as_facies(source) if source.name.upper() in REGIONS else source
     source = as_continuous(source)
     if unit and source.unit:
         source = replace(source, values=units.convert(source.values, source.unit, unit))
@@ -53,7 +53,8 @@ def keyword_arrays(properties: Sequence[Property], reserved: Iterable[str] = ())
 def _filled(source: Property) -> Array:
     # Region numbers must be valid even in inactive cells.
     filler = int(source.name.upper().endswith("NUM"))
-    return np.where(source.known, source.values, filler).astype(np.int32 if source.facies or filler else np.float32)
+    values = source.values if source.grid.active is None else np.where(source.known, source.values, filler)
+    return values.astype(np.int32) if source.facies or (filler and not (values % 1).any()) else values
 
 
 def _refuse(source: Property, wrong: Array, what: str, advice: str) -> None:

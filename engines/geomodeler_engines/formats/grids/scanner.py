@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ _COMMENT = re.compile(r"--.*")
 _SPACE = re.compile(r"(?:[\s\x1a]+|--.*)*+")
 _WORD = re.compile(r"""'[^'\n]*'|"[^"\n]*"|/|(?:(?!--)[^\s/'"])+|\S""")
 _KEYWORD_LINE = re.compile(r"^[ \t]*[A-Za-z][\w+.$-]*[ \t]*(--.*)?$", re.MULTILINE)
+_NEXT_KEYWORD = re.compile(rf"{_KEYWORD_LINE.pattern}|^[ \t]*(INCLUDE|DIMENS|SPECGRID)\b", re.MULTILINE)
 _KEYWORD = re.compile(r"[^\W\d][\w+.$-]*")
 _NOT_A_NUMBER = {"NAN", "INF"}
 _PIECE = 500_000
@@ -22,11 +24,15 @@ _PIECE = 500_000
 
 @dataclass
 class Scanner:
-    """Walks through one file. ``keyword`` is the one being read, and ``start`` its position."""
+    """Walks through one file. ``keyword`` is the one being read, and ``start`` its position.
+
+    ``parents`` are the files that include this one, and ``folders`` the aliases that PATHS has defined.
+    """
 
     path: Path
     context: Context
     parents: tuple[Path, ...] = ()
+    folders: dict[str, str] = field(default_factory=dict)
     keyword: str = ""
     start: int = 0
     position: int = 0
@@ -42,7 +48,7 @@ class Scanner:
         """Stop at each keyword, in this file and in those it includes. The caller reads or skips the data."""
         while word := self._next_word():
             if word == "/":
-                self._skip_line()
+                self.skip_line()
                 continue
             self.keyword, self.start = word.upper(), self.position - len(word)
             if not _KEYWORD.fullmatch(word):
@@ -50,10 +56,17 @@ class Scanner:
                     f"{self.text.where(self.start)}: '{word[:30]}' stands where a keyword should. "
                     "Look for a stray slash above it, or start a comment with --."
                 )
-            if self.keyword == "INCLUDE":
-                yield from self._included().keywords()
-            else:
-                yield self
+            match self.keyword:
+                case "INCLUDE":
+                    yield from self._included().keywords()
+                case "ENDINC":
+                    return
+                case "PATHS":
+                    self.folders |= {f"${alias}": "".join(folder[:1]) for alias, *folder in self.records()}
+                case "SKIP" | "SKIP100":
+                    self.skip("ENDSKIP")
+                case _:
+                    yield self
 
     def numbers_follow(self) -> bool:
         word = self._peek()
@@ -67,12 +80,13 @@ class Scanner:
                 raise self.fault("has no closing slash. The file may be cut short.")
             repeat = re.fullmatch(r"(\d{1,3})\*(.*)", word)
             items += [repeat[2]] * int(repeat[1]) if repeat else [word.strip("'\"").strip()]
-        self._skip_line()
+        self.skip_line()
         return items
 
     def records(self) -> Iterator[list[str]]:
         """Records up to the empty one that ends the keyword."""
         while record := self.record():
+            self.context.check()
             yield record
 
     def number(self, items: list[str], index: int, default: float | None = None) -> float:
@@ -94,17 +108,17 @@ class Scanner:
             parts.append(self._values(start, chunk))
             if slash:
                 self.position = start + len(chunk)
-                self._skip_line()
+                self.skip_line()
                 return np.concatenate(parts)
         count = sum(map(len, parts))
         raise self.fault(f"ends after {count:,} values with no closing slash. The file seems to be cut short.")
 
     def skip(self, until: str = "") -> None:
         """Pass over data that are not wanted, to the next line that holds a keyword alone (or the given one)."""
-        self._skip_line()
+        self.skip_line()
         for start, chunk in self.text.chunks(self.position, size=2000):
             self.context.check()
-            for line in _KEYWORD_LINE.finditer(chunk):
+            for line in _NEXT_KEYWORD.finditer(chunk):
                 if line[0].strip().upper().startswith(until):
                     self.position = start + line.start()
                     return
@@ -112,7 +126,7 @@ class Scanner:
 
     def skip_title(self) -> None:
         self._next_word()
-        self._skip_line()
+        self.skip_line()
 
     def _values(self, start: int, chunk: str) -> Array:
         plain = chunk.replace("*", " ")
@@ -144,6 +158,13 @@ class Scanner:
         return np.repeat(values, repeats)
 
     def _included(self) -> "Scanner":
+        found, lineage = self.named_file(""), (*self.parents, self.path.resolve())
+        if found.resolve() in lineage:
+            raise self.fault(f"names '{found.name}', which would include itself.")
+        return Scanner(found, self.context, lineage, self.folders)
+
+    def named_file(self, *endings: str) -> Path:
+        """The file that the next record names, with the first of the endings that exists."""
         self._peek()
         bare = re.compile(r"""[^\s'"]+""").match(self.text.content, self.position)
         if bare and "/" in bare[0].rstrip("/"):
@@ -151,14 +172,13 @@ class Scanner:
             self.record()
         else:
             name = next(iter(self.record()), "")
-        lineage = (*self.parents, self.path.resolve())
+        name = re.sub(r"\$\w+", lambda alias: self.folders.get(alias[0], alias[0]), name).replace("\\", "/")
         # A simulator counts from the main file's folder; other tools count from the including file's.
-        places = [_existing(file.parent, name.replace("\\", "/")) for file in (lineage[0], self.path)]
-        if (found := places[0] or places[1]) is None:
-            raise self.fault(f"names '{name}', which is not in {lineage[0].parent}. Copy it there.")
-        if found.resolve() in lineage:
-            raise self.fault(f"names '{name}', which would include itself.")
-        return Scanner(found, self.context, lineage)
+        starts = ((*self.parents, self.path.resolve())[0].parent, self.path.parent)
+        for start, ending in product(starts, endings):
+            if found := _existing(start, name + ending):
+                return found
+        raise self.fault(f"names '{name}', which is not in {starts[0]}. Copy it there.")
 
     def _peek(self) -> str:
         space = _SPACE.match(self.text.content, self.position)
@@ -171,7 +191,7 @@ class Scanner:
         self.position += len(word)
         return word
 
-    def _skip_line(self) -> None:
+    def skip_line(self) -> None:
         """Whatever follows a slash on its line is a comment."""
         end = self.text.content.find("\n", self.position)
         self.position = len(self.text.content) if end < 0 else end
