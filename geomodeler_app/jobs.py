@@ -198,7 +198,7 @@ class Jobs(QObject):
                 for worker in own or workers:
                     worker.context.warn(f"{category.__name__}: {message}")
 
-        warnings.showwarning = show
+        warnings.showwarning = show  # type: ignore[assignment]
         warnings.filterwarnings("always", category=RuntimeWarning)
 
     def _relay_news(self) -> None:

@@ -117,7 +117,7 @@ def _check_engine(window: "MainWindow", engine: str) -> bool:
         spatial = isinstance(first[0] if isinstance(first, Ensemble) else first, Property)
         return project.add(f"{name.capitalize()} ({engine})", first).id if spatial else ""
 
-    job = state.jobs.start(engine, work, lambda item_id: item_id and state.show(item_id))
+    job = state.jobs.start(engine, work, lambda item_id: state.show(item_id) if item_id else None)
     _wait(lambda: state.idle)
     click.echo(f"{engine}: ok in {job.elapsed:.1f} s" if job.status == "done" else f"{engine}: FAILED. {job.message}")
     return job.status == "done"

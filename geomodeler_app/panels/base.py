@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from geomodeler_engines.catalog import find_engine
@@ -13,10 +14,9 @@ from geomodeler_engines.runner import load_inputs
 
 from ..jobs import Job, Latest
 from ..state import State
-from ..widgets.basics import Label, button, caption, column, holder, row, scrolling, tool_button
+from ..widgets.basics import Label, button, caption, column, holder, order_tabs, row, scrolling, tool_button
 from ..widgets.card import CardView
-from ..widgets.fields import field_for
-from ..widgets.form import SettingsForm
+from ..widgets.form import SettingsForm, field_for
 from ..widgets.picker import ItemPicker
 from ..widgets.results import RunResults
 
@@ -74,6 +74,9 @@ class EnginePanel(QWidget):
         self.setLayout(column(self.scroller, footer, spacing=0))
         for widget in (self.live, self.cautions, self.failure, self.stop_button):
             widget.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        order_tabs(self)
 
     def preview(self, inputs: Any, settings: Any, context: Context) -> Any:
         """Work out a live preview. It runs off the GUI thread after each edit, so it must not touch a widget."""
@@ -201,8 +204,10 @@ class EnginePanel(QWidget):
         inputs, settings, hints = answer
         if hints.unused != self.hints.unused:
             self._pause.start()
-        self.hints = hints
+        earlier, self.hints = self.hints, hints
         self.form.offer(hints)
+        if hints.facies != earlier.facies:
+            order_tabs(self)
         self.cautions.say("\n".join(hints.cautions))
         self.update_run_button()
         if type(self).preview is not EnginePanel.preview:

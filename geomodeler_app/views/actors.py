@@ -2,7 +2,6 @@
 
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401
-from PySide6.QtGui import QColor
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
@@ -10,6 +9,7 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
 
 from geomodeler_engines.core import Array
 
+from ..widgets.colour_maps import rgb_of
 from .mesh import Patch
 
 _TRIANGLES = np.array([0, 1, 2, 0, 2, 3])
@@ -84,7 +84,7 @@ def _lines(segments: Array) -> vtkPolyData:
 
 def _painted(data: vtkPolyData, colour: str | Array, points_each: int) -> vtkPolyData:
     count = data.GetNumberOfPoints()
-    rgb = np.tile(QColor(colour).getRgb()[:3], (count, 1)) if isinstance(colour, str) else colour.repeat(points_each, 0)  # type: ignore[index]
+    rgb = np.tile(rgb_of(colour), (count, 1)) if isinstance(colour, str) else colour.repeat(points_each, 0)
     data.GetPointData().SetScalars(numpy_to_vtk(np.ascontiguousarray(rgb, np.uint8)))
     return data
 

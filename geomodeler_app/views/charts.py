@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from geomodeler_engines.core import Axis, Card, Chart, Column, Grid, HardData, Model, Property, Series, Table
 from geomodeler_engines.core.items import describe
@@ -31,6 +31,10 @@ class ChartsView(QStackedWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
+
+    def picture_source(self) -> QWidget:
+        """The whole card, with the part that is scrolled out of sight."""
+        return self.table if self.currentWidget() is self.table else self.card
 
     def _follow(self) -> None:
         shown = self._state.shown

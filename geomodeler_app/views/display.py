@@ -170,7 +170,7 @@ def _as_frame(subject: Subject, earlier: Subject | None) -> Subject:
         share = not shown.unit and low >= 0 and high <= 1
         colouring = replace(own, low=0.0 if share else low, high=1.0 if share else high)
     unfilled = np.count_nonzero(shown.known) < np.count_nonzero(shown.grid.active_mask)
-    return replace(subject, colouring=colouring, growing=unfilled or bool(earlier and earlier.growing))
+    return replace(subject, colouring=colouring, growing=bool(unfilled or (earlier and earlier.growing)))
 
 
 def _wells_alone(store: WellStore) -> Subject | None:

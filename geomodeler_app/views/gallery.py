@@ -55,6 +55,7 @@ class Gallery(DisplayView):
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
+        self._entry_id = ""
         self.thumbnails, self.list, self.legend = _Thumbnails(), QListView(), Legend(self.state)
         self.thumbnails.setParent(self)
         self.list.setModel(self.thumbnails)
@@ -76,7 +77,6 @@ class Gallery(DisplayView):
         header = row(self.title, self.axis, Label("Size", wrap=False), self.zoom, margin=5)
         header.setStretch(0, 1)
         self.setLayout(column(header, row(self.list, self.legend, spacing=0), spacing=0))
-        self._entry_id = ""
         self._drawn: object = None
         self._wanted: list[int] = []
         self._raster: Raster | None = None
@@ -119,7 +119,7 @@ class Gallery(DisplayView):
 
     def _size(self) -> QSize:
         east, north, _ = self.display.picture.subject.frame.size if self.display.picture else np.ones(3)
-        width, height = (1.0, 0.5) if self._axis() else np.maximum((east, north) / max(east, north), 0.1)
+        width, height = (1.0, 0.5) if self._axis() else np.maximum(np.array([east, north]) / max(east, north), 0.1)
         return QSize(round(width * self.zoom.value()), round(height * self.zoom.value()))
 
     def _want(self, number: int) -> None:
@@ -164,4 +164,4 @@ def thumbnail(raster: Raster, picture: Picture, size: QSize) -> QImage:
     image = QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_RGBA8888)
     steps = raster.steps * (1, -1 if raster.trace is None else 1)
     steps = steps * (size.toTuple() / (np.array(rgba.shape[1::-1]) @ np.abs(steps)))
-    return image.transformed(QTransform(*steps.ravel(), 0, 0)).copy()
+    return image.transformed(QTransform(*np.append(steps, (0, 0)))).copy()

@@ -90,8 +90,8 @@ def positions_of(hard: HardData, frame: Frame | None) -> Array:
     assert hard.cells is not None
     if grid is None:
         return hard.cells[:, ::-1] + 0.5
-    inside = ((hard.cells >= 0) & (hard.cells < grid.shape)).all(axis=1)
-    return np.where(inside[:, None], grid.centres(*np.where(inside[:, None], hard.cells, 0).T), np.nan)
+    inside = ((hard.cells >= 0) & (hard.cells < grid.shape)).all(axis=1, keepdims=True)
+    return np.where(inside, grid.centres(*np.where(inside, hard.cells, 0).T), np.nan)
 
 
 def _variable(hard: HardData, shown: Property | None) -> Column:
@@ -120,7 +120,7 @@ def _depths_near(well: Well, frame: Frame) -> Array:
     """Measured depths along the stretch from a little above the frame to a little below, if it comes near at all."""
     path = well.path
     assert path is not None
-    depths = np.linspace(*path.measured_depth[[0, -1]], 4 * _SAMPLES)
+    depths = np.linspace(path.measured_depth[0], path.measured_depth[-1], 4 * _SAMPLES)
     xyz, reach = path.positions(depths), np.array([0.3, 0.3, 0.0]) * frame.size[:2].max()
     above, below = (np.inf, np.inf) if frame.flat else (0.3 * frame.size[2], 0.1 * frame.size[2])
     near = ((xyz >= frame.bounds[0] - reach - (0, 0, above)) & (xyz <= frame.bounds[1] + reach + (0, 0, below))).all(1)

@@ -103,15 +103,14 @@ class Mesher:
         blocks, faults = self._reuse((grid, tuple(each.tobytes() for each in edges)), lambda: _blocks(grid, edges))
         middles = [(each[:-1] + each[1:]) // 2 for each in edges]
         solid = visible[np.ix_(*(each - part.start for each, part in zip(middles, box, strict=True)))]
-        patches = []
+        corners, colours = [], []
         for axis in range(3):
             for side, exposed in enumerate(_exposed(solid, axis, faults[axis])):
                 k, j, i = np.unravel_index(np.flatnonzero(exposed), exposed.shape)
-                corners = _in_frame(picture.subject.frame, blocks(k, j, i).take(side, 1 + axis)[:, *_AROUND])
-                rgb = picture.rgba((middles[0][k], middles[1][j], middles[2][i]))[:, :3] * SHADES[axis]
-                patches.append(Patch(corners, rgb=rgb.astype(np.uint8)))
-        whole = Patch(np.concatenate([each.corners for each in patches]), rgb=np.concatenate([p.rgb for p in patches]))  # type: ignore[arg-type]
-        return [whole], solid.shape != visible.shape
+                corners.append(blocks(k, j, i).take(side, 1 + axis)[:, *_AROUND])
+                colours.append(picture.rgba((middles[0][k], middles[1][j], middles[2][i]))[:, :3] * SHADES[axis])
+        faces = _in_frame(picture.subject.frame, np.concatenate(corners))
+        return [Patch(faces, rgb=np.concatenate(colours).astype(np.uint8))], solid.shape != visible.shape
 
 
 def _sheet_geometry(frame: Frame, layer: Box, axis: int, level: float, stride: int) -> tuple[Array, Array]:
@@ -167,23 +166,28 @@ def _blocks(grid: Grid, edges: Edges, *, faults: bool = True) -> tuple[Callable[
 
 def _visible_cells(picture: Picture) -> tuple[Box, Array]:
     """The smallest box around the cells to draw, and which of its cells they are."""
-    shown, (k, j, i) = picture.subject.property, picture.look.slices
+    shown = picture.subject.property
     assert shown is not None
     visible = shown.known
     if (kept := picture.look.keeps(shown.values)) is not None:
         visible = visible & kept
     if picture.look.mode == "cut":
-        # What goes is the part between the slices and the usual camera.
-        frame, visible = picture.subject.frame, visible.copy()
-        bearing = math.radians(frame.oblique[0])
-        i_recedes, j_recedes = frame.directions @ (math.sin(bearing), math.cos(bearing)) > 0
-        near_j, near_i = np.s_[:j] if j_recedes else np.s_[j + 1 :], np.s_[:i] if i_recedes else np.s_[i + 1 :]
-        for cut, part in zip(picture.look.slices_shown, (np.s_[:k], np.s_[:, near_j], np.s_[..., near_i]), strict=True):
-            visible[part] &= not cut
-    columns = visible.any(axis=0)
-    filled = [np.flatnonzero(each) for each in (visible.any(axis=(1, 2)), columns.any(axis=1), columns.any(axis=0))]
+        visible = _cut(visible, picture)
+    filled = [np.flatnonzero(visible.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
     box = tuple(slice(int(each[0]), int(each[-1]) + 1) if each.size else slice(0, 0) for each in filled)
     return box, visible[box]
+
+
+def _cut(visible: Array, picture: Picture) -> Array:
+    """Without the cells that lie between the ticked slices and the usual camera."""
+    frame, look = picture.subject.frame, picture.look
+    bearing = math.radians(frame.oblique[0])
+    i_recedes, j_recedes = frame.directions @ (math.sin(bearing), math.cos(bearing)) > 0
+    left = visible.copy()
+    for axis, (index, recedes) in enumerate(zip(look.slices, (True, j_recedes, i_recedes), strict=True)):
+        if look.slices_shown[axis]:
+            np.moveaxis(left, axis, 0)[np.s_[:index] if recedes else np.s_[index + 1 :]] = False
+    return left
 
 
 def _exposed(solid: Array, axis: int, faults: Array | None = None) -> tuple[Array, Array]:

@@ -35,7 +35,7 @@ def find_renderer() -> Renderer | None:
     if QGuiApplication.platformName() in ("offscreen", "minimal"):
         return None
     context, surface = QOpenGLContext(), QOffscreenSurface()
-    usable = context.create() and context.format().version() >= (3, 2)  # type: ignore[operator]
+    usable = context.create() and context.format().version() >= (3, 2)
     if usable:
         surface.create()
     if not usable or not context.makeCurrent(surface):
@@ -44,4 +44,4 @@ def find_renderer() -> Renderer | None:
     name = str(context.functions().glGetString(_GL_RENDERER))
     context.doneCurrent()
     software = any(word in name.casefold() for word in _SOFTWARE)
-    return Renderer(name, 24_000, 300_000) if software else Renderer(name, 400_000, 3_000_000)
+    return Renderer(name, 24_000, 150_000) if software else Renderer(name, 400_000, 3_000_000)

@@ -34,7 +34,10 @@ class Raster:
         column, row = np.floor(np.linalg.solve(self.steps.T, np.array([x, y]) - self.origin))
         if not (0 <= row < self.numbers.shape[0] and 0 <= column < self.numbers.shape[1]):
             return None
-        if (number := self.numbers[int(row), int(column)]) < 0:
+        return self._cell(int(row), int(column))
+
+    def _cell(self, row: int, column: int) -> Cell | None:
+        if (number := self.numbers[row, column]) < 0:
             return None
         k, j, i = self.cells[:, number].tolist()
         return k, j, i
@@ -51,12 +54,27 @@ class Raster:
         return np.r_[0, lengths.cumsum()][leg] + shares[rows, leg] * lengths[leg], gaps[rows, leg]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _BoxRaster(Raster):
+    """A pixel per cell, so it needs no numbers: a large image would spend more memory on them than on its values."""
+
+    axis: int
+    index: int
+
+    def rgba(self, picture: Picture) -> Array:
+        return picture.rgba((*[slice(None)] * self.axis, self.index))
+
+    def _cell(self, row: int, column: int) -> Cell | None:
+        k, j, i = np.insert([row, column], self.axis, self.index).tolist()
+        return k, j, i
+
+
 def slice_raster(grid: Grid, axis: int, index: int) -> Raster:
     """A layer (axis 0) as a map, or the cells of one J (axis 1) or one I (axis 2) as a section."""
+    if isinstance(grid, BoxGrid):
+        return _box_raster(grid, axis, index)
     cells = np.indices([1 if each == axis else n for each, n in enumerate(grid.shape)]).squeeze(1 + axis)
     cells[axis] = index
-    if isinstance(grid, BoxGrid):
-        return _box_raster(grid, cells, axis)
     quads = grid.corners(*cells).mean(axis=2 + axis)
     active = grid.active_mask[tuple(cells)]
     if axis == 0:
@@ -75,14 +93,16 @@ def slice_raster(grid: Grid, axis: int, index: int) -> Raster:
     return _drawn(flat[active][:, *_AROUND], cells[:, active], trace)
 
 
-def _box_raster(grid: BoxGrid, cells: Array, axis: int) -> Raster:
-    numbers, (dx, dy, dz) = np.arange(cells[0].size).reshape(cells[0].shape), grid.cell_size
+def _box_raster(grid: BoxGrid, axis: int, index: int) -> Raster:
+    (dx, dy, dz), trace = grid.cell_size, None
     if axis == 0:
-        return Raster(numbers, cells.reshape(3, -1), np.array(grid.origin[:2]), grid.directions() * [[dx], [dy]])
-    ends = np.zeros((2, 3))
-    ends[:, axis], ends[1, 3 - axis] = cells[axis, 0, 0] + 0.5, grid.shape[3 - axis]
-    steps = np.diag([dx if axis == 1 else dy, dz])
-    return Raster(numbers, cells.reshape(3, -1), np.array([0, grid.origin[2]]), steps, grid.position(ends)[:, :2])
+        origin, steps = np.array(grid.origin[:2]), grid.directions() * [[dx], [dy]]
+    else:
+        origin, steps, ends = np.array([0, grid.origin[2]]), np.diag([dx if axis == 1 else dy, dz]), np.zeros((2, 3))
+        ends[:, axis], ends[1, 3 - axis] = index + 0.5, grid.shape[3 - axis]
+        trace = grid.position(ends)[:, :2]
+    pixels = np.broadcast_to(0, np.delete(grid.shape, axis))
+    return _BoxRaster(pixels, np.empty((3, 0), int), origin, steps, trace, axis=axis, index=index)
 
 
 def _drawn(quads: Array, cells: Array, trace: Array | None) -> Raster:

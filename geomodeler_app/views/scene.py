@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from geomodeler_engines.core import OUTSIDE, Array, Context, Grid
+from geomodeler_engines.core import OUTSIDE, Array, Grid
 
 from ..jobs import Latest
 from ..state import State
@@ -163,20 +163,16 @@ class Scene(QWidget):
         self._locate(position, self._say_cell)
 
     def _pick(self, position: QPointF) -> None:
-        self._locate(position, lambda found: found and self.picked.emit(found[0]))
+        self._locate(position, lambda found: self.picked.emit(found[0]) if found else None)
 
     def _locate(self, position: QPointF | None, done: Callable[[tuple[Cell, Array] | None], object]) -> None:
-        frame = self.picture.subject.frame if self.picture else None
-        point = None
-        if position is not None and frame is not None and (grid := frame.grid) is not None:
-            smallest = (frame.size * self.camera.stretch / grid.shape[::-1]).min()
-            point = self.viewport.point_under(position, 0.02 * smallest)
-        if point is None or frame is None:
-            self._locator.cancel()
-            done(None)
-        else:
-            xyz = frame.world(point)
-            self._locator.request(lambda context: _cell_at(grid, xyz, context), done)
+        if position is not None and self._drawn and (grid := (frame := self._drawn.subject.frame).grid):
+            thinnest = (frame.size * self.camera.stretch / grid.shape[::-1]).min()
+            if (point := self.viewport.point_under(position, 0.02 * thinnest)) is not None:
+                self._locator.request(lambda context: _cell_at(grid, frame.world(point)), done)
+                return
+        self._locator.cancel()
+        done(None)
 
     def _say_cell(self, found: tuple[Cell, Array] | None) -> None:
         shown = self.picture.subject.property if self.picture else None
@@ -184,7 +180,7 @@ class Scene(QWidget):
         self._state.pointed.emit(readout(self._state, shown, *found) if found and shown and inside else "")
 
 
-def _cell_at(grid: Grid, xyz: Array, context: Context) -> tuple[Cell, Array] | None:
+def _cell_at(grid: Grid, xyz: Array) -> tuple[Cell, Array] | None:
     k, j, i = grid.locate(xyz)[0]
     return None if k == OUTSIDE else ((int(k), int(j), int(i)), grid.centres(k, j, i))
 

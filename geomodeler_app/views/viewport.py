@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
 from geomodeler_engines.core import Array
 
+from ..widgets.colour_maps import rgb_of
 from ..widgets.theme import colours
 from .actors import LineActor, PatchActor, line_actor, point_actor
 from .camera import Camera
@@ -99,7 +100,7 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
         for actor, _ in self._marks:
             self.renderer.RemoveActor(actor)
         scheme, pixel = colours(), self.devicePixelRatioF()
-        self.renderer.SetBackground(QColor(scheme.base).getRgbF()[:3])  # type: ignore[index]
+        self.renderer.SetBackground(*np.divide(rgb_of(scheme.base), 255))
         self._marks = []
         if frame is not None and markers.wells:
             segments = np.concatenate([frame.local(np.stack([w.xyz[:-1], w.xyz[1:]], 1)) for w in markers.wells])

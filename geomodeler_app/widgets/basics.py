@@ -1,7 +1,8 @@
 """Small controls and layouts. Whatever text they are given stays text: it is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -149,6 +150,23 @@ def clear_layout(layout: QLayout) -> None:
             widget.deleteLater()
         elif (inner := item.layout()) is not None:
             clear_layout(inner)
+
+
+def order_tabs(page: QWidget) -> None:
+    """Make the Tab key follow the layout, rather than the order in which the controls were made."""
+    stops = [each for each in _laid_out(page) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    for first, second in pairwise(stops):
+        QWidget.setTabOrder(first, second)
+
+
+def _laid_out(part: Part) -> Iterator[QWidget]:
+    if isinstance(part, QScrollArea):
+        yield from _laid_out(part.widget())
+    elif isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from _laid_out(item.widget() or item.layout())
+    elif part is not None:
+        yield from [part] if part.layout() is None else _laid_out(part.layout())
 
 
 def _filled(layout: BoxT, parts: tuple[Part, ...], margin: int, spacing: int) -> BoxT:

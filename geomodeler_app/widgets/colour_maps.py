@@ -25,6 +25,11 @@ def colour_map(name: str) -> pg.ColorMap:
     return pg.colormap.get(COLOUR_MAPS[name])
 
 
+def rgb_of(colour: str) -> tuple[int, int, int]:
+    parsed = QColor(colour)
+    return parsed.red(), parsed.green(), parsed.blue()
+
+
 @dataclass(frozen=True)
 class Colouring:
     """Facies in their own colours, or values from ``low`` to ``high`` on a colour map. Any thread may use it."""
@@ -65,5 +70,5 @@ def _facies_colours(facies: FaciesTable) -> Array:
     """Indexed by the bits of an int16 code."""
     table = np.zeros((2**16, 4), np.uint8)
     for each in facies:
-        table[each.code] = QColor(each.colour).getRgb()
+        table[each.code] = (*rgb_of(each.colour), 255)
     return table.view(np.uint32).ravel()

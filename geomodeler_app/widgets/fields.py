@@ -1,15 +1,15 @@
-"""An editor for each kind of setting. Values are in internal units, whatever units are displayed."""
+"""Editors for settings. Values are in internal units, whatever units are displayed."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QLocale, QSize, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from geomodeler_engines.core import FaciesTable, Hints, InputError, Setting, units
+from geomodeler_engines.core import Hints, InputError, Setting, units
 
 from ..state import State
-from .basics import Combo, Label, clear_layout, row, tip
+from .basics import Combo, Label, row, tip
 from .numbers import format_number, parse_number
 
 AUTOMATIC = "Automatic"
@@ -244,141 +244,3 @@ class CheckList(QListWidget):
 
     def ticked(self) -> list[Any]:
         return [key for n, key in enumerate(self._keys) if self.item(n).checkState() == Qt.CheckState.Checked]
-
-
-class ListField(Field):
-    """Any count of values: ticked in the list that the engine offers, or else typed."""
-
-    def __init__(self, state: State, setting: Setting) -> None:
-        super().__init__()
-        self._state, self._setting = state, setting
-        self._values: tuple[Any, ...] = ()
-        self._choices: tuple[str, ...] = setting.choices
-        self._automatic: Sequence[Any] = ()
-        self._problem = ""
-        self.list, self.edit, self._unit_label = CheckList(), QLineEdit(), Label(role="muted", wrap=False)
-        self.list.edited.connect(self._read_ticks)
-        self.edit.textEdited.connect(self._read_text)
-        self.setLayout(row(self.list, self.edit, self._unit_label, spacing=4))
-        state.appearance_changed.connect(self._fill)
-
-    def value(self) -> Any:
-        if self._problem:
-            raise InputError(self._problem)
-        return self._values or (None if self._setting.optional else ())
-
-    def set_value(self, value: Any) -> None:
-        self._values, self._problem = tuple(value or ()), ""
-        self._fill()
-
-    def offer(self, name: str, hints: Hints) -> None:
-        offered = (tuple(hints.choices.get(name, self._setting.choices)), hints.automatic.get(name) or ())
-        if offered != (self._choices, self._automatic):
-            self._choices, self._automatic = offered
-            self._fill()
-
-    def _text(self, values: Sequence[Any]) -> str:
-        if isinstance(values, str):
-            return values
-        if self._setting.scalar is str:
-            return ", ".join(values)
-        return "; ".join(format_number(units.convert(v, self._setting.unit, self._shown_unit()), 10) for v in values)
-
-    def _shown_unit(self) -> str:
-        return units.shown(self._setting.unit, self._state.units)
-
-    def _fill(self) -> None:
-        self.list.setVisible(bool(self._choices))
-        self.edit.setVisible(not self._choices)
-        self._unit_label.say(self._shown_unit())
-        self.edit.setPlaceholderText(self._text(self._automatic) or (AUTOMATIC if self._setting.optional else ""))
-        if not self.edit.hasFocus():
-            self.edit.setText(self._text(self._values))
-        if self._choices:
-            # With nothing ticked the engine chooses, so its choice is what the list shows.
-            ticked = self._values or (() if isinstance(self._automatic, str) else self._automatic)
-            self.list.fill({name: name for name in (*self._choices, *self._values)}, ticked)
-
-    def _read_ticks(self) -> None:
-        self._values = tuple(self.list.ticked())
-        self.edited.emit()
-
-    def _read_text(self, text: str) -> None:
-        try:
-            self._values, self._problem = self._parse(text), ""
-        except InputError as error:
-            self._problem = str(error)
-        self.edited.emit()
-
-    def _parse(self, text: str) -> tuple[Any, ...]:
-        if self._setting.scalar is str:
-            return tuple(name.strip() for name in text.split(",") if name.strip())
-        if QLocale().decimalPoint() != "," and any("," in word.rstrip(",") for word in text.split()):
-            raise InputError("Separate the numbers with spaces or semicolons, and use a point for decimals.")
-        numbers = [parse_number(word.rstrip(",")) for word in text.replace(";", " ").split()]
-        return tuple(units.convert(number, self._shown_unit(), self._setting.unit) for number in numbers)
-
-
-class PerFaciesField(Field):
-    """A number for each facies of the chosen inputs. One left empty is automatic."""
-
-    def __init__(self, state: State, setting: Setting) -> None:
-        super().__init__()
-        self._state, self._setting = state, setting
-        self._facies: FaciesTable = ()
-        self._kept: dict[int, float] = {}
-        self.parts: dict[int, NumberField] = {}
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(4)
-        self._fill()
-
-    def value(self) -> Any:
-        values = {code: part.value() for code, part in self.parts.items()} if self.parts else self._kept
-        given = {code: value for code, value in values.items() if value is not None}
-        return given or (None if self._setting.optional else {})
-
-    def set_value(self, value: Any) -> None:
-        self._kept = {int(code): number for code, number in (value or {}).items()}
-        for code, part in self.parts.items():
-            part.set_value(self._kept.get(code))
-
-    def offer(self, name: str, hints: Hints) -> None:
-        if hints.facies != self._facies:
-            self._kept.update({code: part._value for code, part in self.parts.items() if part._value is not None})
-            self._facies = hints.facies
-            self._fill()
-        for code, part in self.parts.items():
-            part.set_automatic((hints.automatic.get(name) or {}).get(code))
-
-    def _fill(self) -> None:
-        clear_layout(self._grid)
-        self.parts = {}
-        if not self._facies:
-            self._grid.addWidget(Label("No facies in the inputs", "muted"), 0, 0, 1, 3)
-        for line, facies in enumerate(self._facies):
-            part = self.parts[facies.code] = NumberField(self._state, self._setting.unit)
-            part.edit.setPlaceholderText(AUTOMATIC)
-            part.set_value(self._kept.get(facies.code))
-            part.edited.connect(self.edited)
-            colour = Label("■", wrap=False)
-            colour.setStyleSheet(f"color: {facies.colour}")
-            for place, widget in enumerate((colour, Label(facies.name[:16], wrap=False), part)):
-                self._grid.addWidget(widget, line, place)
-
-
-def field_for(state: State, setting: Setting) -> Field:
-    """The editor that suits a declaration, holding its default."""
-    field: Field
-    if setting.layout == "per facies":
-        field = PerFaciesField(state, setting)
-    elif setting.layout == "list":
-        field = ListField(state, setting)
-    elif setting.scalar is bool and not setting.optional:
-        field = FlagField(setting)
-    elif setting.scalar in (int, float):
-        field = NumbersField(state, setting)
-    else:
-        field = ChoiceField(setting)
-    field.set_value(setting.default)
-    return field

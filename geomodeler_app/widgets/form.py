@@ -10,7 +10,8 @@ from geomodeler_engines.core import Hints, InputError, Setting, SettingError, Se
 
 from ..state import State
 from .basics import Label, Section, column, holder, tip
-from .fields import Field, field_for
+from .fields import ChoiceField, Field, FlagField, NumbersField
+from .list_fields import ListField, PerFaciesField
 from .numbers import format_quantity
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -145,6 +146,23 @@ class SettingsForm(Form, Generic[SettingsT]):
         message = f"{setting.title} cannot be {side} {format_quantity(bound, setting.unit, self._state.units)}."
         self.mark(setting.name, message)
         raise SettingError(message, setting.name)
+
+
+def field_for(state: State, setting: Setting) -> Field:
+    """The editor that suits a declaration, holding its default."""
+    field: Field
+    if setting.layout == "per facies":
+        field = PerFaciesField(state, setting)
+    elif setting.layout == "list":
+        field = ListField(state, setting)
+    elif setting.scalar is bool and not setting.optional:
+        field = FlagField(setting)
+    elif setting.scalar in (int, float):
+        field = NumbersField(state, setting)
+    else:
+        field = ChoiceField(setting)
+    field.set_value(setting.default)
+    return field
 
 
 def _grid() -> QGridLayout:

@@ -1,6 +1,7 @@
 """The centre of the window: a tab for each way of looking at the item on display, and the realization stepper."""
 
 from collections.abc import Callable
+from typing import cast
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QStackedWidget, QTabBar, QTabWidget, QWidget
@@ -92,8 +93,7 @@ class Centre(QWidget):
         """What a screenshot should hold."""
         page = self.tabs.currentWidget()
         view = page.currentWidget() if isinstance(page, _Page) else page
-        source: QWidget = getattr(view, "picture_source", lambda: view)()
-        return source
+        return cast(QWidget, getattr(view, "picture_source", lambda: view)())
 
     def _make_3d(self) -> QWidget:
         if self.renderer is None:

@@ -1,6 +1,7 @@
 """The menus and the toolbar."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -143,7 +144,7 @@ class Commands(QObject):
         self.units.setCurrentIndex(self.units.findData(self._state.units))
         self._recent.clear()
         for folder in recent_projects():
-            self._recent.addAction(caption(str(folder)), lambda folder=folder: self._window.projects.open(folder))
+            self._recent.addAction(caption(str(folder)), partial(self._window.projects.open, folder))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _import(self) -> None:

@@ -11,7 +11,7 @@ from geomodeler_engines.core import FaciesTable, InputError
 
 from ..views.display import Display
 from ..views.subject import AUTOMATIC, NOTHING, Look, Picture
-from ..widgets.basics import Combo, Label, clear_layout, column, holder, row, swatch, tip
+from ..widgets.basics import Combo, Label, clear_layout, column, holder, order_tabs, row, swatch, tip
 from ..widgets.colour_maps import COLOUR_MAPS, Colouring
 from ..widgets.fields import CheckList, NumberField
 
@@ -59,6 +59,7 @@ class DisplayControls(QWidget):
         self.ranges: dict[str, list[NumberField]] = {"kept_range": [], "limits": []}
         self._range_rows = {name: row(spacing=4) for name in self.ranges}
         self._lay_out()
+        order_tabs(self)
         for control in self.slices:
             control.slider.valueChanged.connect(self._move_slices)
             control.shown.clicked.connect(self._move_slices)
@@ -163,6 +164,7 @@ class DisplayControls(QWidget):
                 field.set_automatic(limit)
                 field.edited.connect(self._range_reader(name))
                 layout.addWidget(field)
+        order_tabs(self)
 
     def _range_reader(self, name: str) -> Callable[[], None]:
         def read() -> None:

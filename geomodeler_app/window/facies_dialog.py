@@ -1,17 +1,18 @@
 """Naming and colouring the facies of a property, and of the results made from it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QColorDialog, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from geomodeler_engines.core import Context, Ensemble, FaciesTable, Property
 from geomodeler_engines.project import Entry, Project
 
 from ..state import State
-from ..widgets.basics import Label, column, holder, row, scrolling, swatch
+from ..widgets.basics import Label, column, holder, row, scrolling, swatch, tool_button
 
 
 def edit_facies(state: State, entry: Entry, parent: QWidget) -> None:
@@ -34,11 +35,12 @@ class FaciesDialog(QDialog):
         self.names = [QLineEdit(each.name) for each in facies]
         self.colours = [each.colour for each in facies]
         self._swatches = [
-            QToolButton(icon=swatch(each.colour), accessibleName=f"Colour of {each.name}") for each in facies
+            tool_button("palette", f"Colour of {each.name}", partial(self._ask_colour, place))
+            for place, each in enumerate(facies)
         ]
         lines = QFormLayout()
         for place, each in enumerate(facies):
-            self._swatches[place].clicked.connect(lambda checked=False, place=place: self._ask_colour(place))
+            self._swatches[place].setIcon(swatch(each.colour))
             lines.addRow(f"Code {each.code}", row(self._swatches[place], self.names[place]))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)

@@ -1,14 +1,13 @@
 """What can be done to the items and runs that are selected in the tree."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from geomodeler_engines.core import Context
 from geomodeler_engines.project import Entry, Ref, Run
 
 from ..jobs import Work
@@ -131,11 +130,10 @@ class ItemActions(QObject):
     def _offer_trash(self, names: dict[str, str]) -> None:
         self.trash.clear()
         for token in list(reversed(names))[:_MOST_LISTED]:
-            self.trash.addAction(caption(names[token]), lambda token=token: self._restore([token]))
+            self.trash.addAction(caption(names[token]), partial(self._restore, [token]))
         self.trash.addSeparator()
-        self.trash.addAction("Empty the trash…" if names else "The trash is empty", self._empty_trash).setEnabled(
-            bool(names)
-        )
+        emptying = self.trash.addAction("Empty the trash…" if names else "The trash is empty", self._empty_trash)
+        emptying.setEnabled(bool(names))
 
     def _empty_trash(self) -> None:
         project, question = self._state.project, "Delete everything in the trash for good? This cannot be undone."
@@ -151,13 +149,10 @@ class ItemActions(QObject):
             self._state.jobs.start(f"Save {path.name}", lambda context: save_to_file(project, ref, path))
 
     def _replace(self, entry: Entry) -> None:
-        project = self._state.project
-
-        def work(path: Path) -> Callable[[Context], Entry]:
-            return lambda context: replace_from_file(project, entry, path, context)
-
         if path := ask_open_path(self._tree, f"Replace {entry.name}"):
-            self._state.jobs.start(f"Replace {entry.name}", work(path))
+            self._state.jobs.start(
+                f"Replace {entry.name}", partial(replace_from_file, self._state.project, entry, path)
+            )
 
     def _edit_zones(self, entry: Entry) -> None:
         from ..panels.grid import edit_zones

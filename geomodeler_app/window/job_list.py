@@ -110,8 +110,5 @@ class JobList(QTreeWidget):
 
     def _copy(self) -> None:
         if (item := self.currentItem()) is not None:
-            lines = [
-                " ".join(item.text(n) for n in range(3)),
-                *(item.child(n).text(0) for n in range(item.childCount())),
-            ]
-            QGuiApplication.clipboard().setText("\n".join(lines).strip())
+            warnings = item.job.warnings if isinstance(item, _Line) else []
+            QGuiApplication.clipboard().setText("\n".join([" ".join(map(item.text, range(3))).strip(), *warnings]))

@@ -23,7 +23,9 @@ def launch(project: Path | None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.exit())
     window.show()
-    if project is not None:
+    if project is not None and project.is_dir():
+        window.projects.open(project)
+    elif project is not None:
         window.take_paths([project])
     status = application.exec()
     warm_up.stop()

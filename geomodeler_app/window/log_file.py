@@ -21,7 +21,7 @@ def log_path() -> Path:
 
 def start_log() -> None:
     """Without a folder to write in, the log goes to standard error instead."""
-    handler: logging.StreamHandler  # type: ignore[type-arg]
+    handler: logging.Handler
     try:
         log_path().parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_path(), maxBytes=2_000_000, backupCount=1, encoding="utf-8")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QStackedWidget, QTabWidget
 
 from geomodeler_engines.project import Run
-from geomodeler_engines.project.folder import MARKER
+from geomodeler_engines.project.folder import MARKER, is_project
 
 from ..jobs import Job
 from ..state import State
@@ -162,7 +162,7 @@ class MainWindow(QMainWindow):
 
     def take_paths(self, paths: list[Path]) -> None:
         """Open a project, or import files."""
-        if len(paths) == 1 and (paths[0].name == MARKER or paths[0].is_dir()):
+        if len(paths) == 1 and (paths[0].name == MARKER or is_project(paths[0])):
             self.projects.open(paths[0])
         elif paths:
             self.projects.ensure(lambda: self._import(paths))

@@ -11,6 +11,7 @@ from geomodeler_engines.core import Context
 from geomodeler_engines.project import Project
 from geomodeler_engines.project.folder import MARKER
 
+from ..jobs import Job
 from ..state import State
 from ..widgets.files import ask_folder, ask_save_path
 
@@ -41,6 +42,7 @@ class Projects(QObject):
         self._waiting = QTimer(self, singleShot=True, interval=20)
         self._waiting.timeout.connect(self._switch_when_idle)
         self._opening = False
+        self._stopping: list[Job] = []
 
     def ask_new(self) -> None:
         if folder := ask_save_path(self._window, "New project: name its folder", "Project", {}):
@@ -93,12 +95,13 @@ class Projects(QObject):
         self._opening = False
 
     def _take(self, project: Project | None, then: Callable[[], object] | None) -> None:
-        self._next = (project, then)
+        self._next, self._stopping = (project, then), list(self._state.jobs.running)
+        self._state.jobs.cancel_all()
         self._waiting.start()
 
     def _switch_when_idle(self) -> None:
-        if not self._state.jobs.idle:
-            self._state.jobs.cancel_all()
+        self._stopping = [job for job in self._stopping if job.active]
+        if self._stopping:
             self._state.say("Stopping the running jobs…")
             self._waiting.start()
         elif self._next is not None:

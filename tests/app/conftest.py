@@ -25,8 +25,8 @@ def display():
         yield
         return
     reader, writer = os.pipe()
-    # With -terminate the server ends when its last client does, so it outlives Qt and no more.
-    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-terminate"]
+    # Qt aborts if its server goes first, so the server ends by itself some seconds after its last client.
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-terminate", "9"]
     subprocess.Popen(command, pass_fds=[writer], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     os.close(writer)
     with os.fdopen(reader) as announced, pytest.MonkeyPatch.context() as patch:

@@ -17,7 +17,7 @@ from tests.benchmarks.harness import Figure
 
 def figures():
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("slices", "stepping", "stalls", "start"):
+        for name in ("slices", "stepping", "stalls", "start", "growth"):
             yield from (Figure(*each) for each in _measure(name, folder))
 
 
@@ -27,28 +27,13 @@ def _measure(name, folder):
 
 
 class Bench:
-    """The window as it is launched, on the benchmark's project."""
+    """Acts on a window, and times what follows."""
 
     clock = time.perf_counter
 
-    def __init__(self, folder):
-        from PySide6.QtCore import QSettings
-
-        from geomodeler_app.state import State
-        from geomodeler_app.window.application import GarbageCollector, prepare_application
-        from geomodeler_app.window.main import MainWindow
-        from geomodeler_engines.project import Project
-
-        prepare_application()
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
-        self.state = State()
-        GarbageCollector(self.state).start()
-        self.window = MainWindow(self.state)
-        self.window.resize(1366, 768)
-        self.window.show()
-        self.state.set_project((Project.open if (folder / "project").exists() else Project.create)(folder / "project"))
-        self.viewport = self.window.centre.view("3D").scene.viewport
+    def __init__(self, window):
+        self.window, self.state = window, window.state
+        self.viewport = window.centre.view("3D").scene.viewport
 
     def wait(self, condition):
         from PySide6.QtCore import QEventLoop, QTimer
@@ -152,14 +137,50 @@ def stalls(bench):
     yield "Cancel a run", 1000 * (time.perf_counter() - start), "ms", "under 1000"
 
 
+def growth(bench):
+    import gc
+
+    import psutil
+
+    from geomodeler_engines.core import BoxGrid
+
+    bench.show("Small image", _channels(BoxGrid((4, 40, 40))))
+    panel, process, samples = bench.window.panel("Patterns"), psutil.Process(), []
+    panel.form.set_values({"realizations": 2, "cells": (60, 60, 4)})
+    for run in range(1, 251):
+        bench.wait(lambda: panel.settled)
+        panel.run_button.click()
+        bench.wait(lambda: panel.job is None and bench.state.idle)
+        bench.window.centre.view(("Map & section", "Gallery", "Compare", "Charts", "3D")[run % 5])
+        if run in (50, 250):
+            bench.rest()
+            gc.collect()
+            samples.append((process.memory_info().rss / 1e6, process.num_threads()))
+    yield (
+        "Memory gained over 200 runs and view changes, the project's list included",
+        samples[1][0] - samples[0][0],
+        "MB",
+        "",
+    )
+    yield "Threads gained over them", samples[1][1] - samples[0][1], "", "0"
+
+
 def start(bench):
-    started = float(sys.argv[3])
     bench.wait(lambda: bench.state.idle and bench.window.display.picture and bench.viewport.up_to_date)
-    yield "Start until a project's last view is drawn and its panel ready", time.time() - started, "s", "under 3"
-    yield "The same, in CPU time", time.process_time(), "s", ""
+    yield (
+        "Start until a project's last view is drawn and its panel ready",
+        time.time() - float(sys.argv[3]),
+        "s",
+        "under 3",
+    )
 
 
 if __name__ == "__main__":
-    session = Bench(Path(sys.argv[2]))
-    print(json.dumps(list(globals()[sys.argv[1]](session))))
-    session.window.close()
+    from geomodeler_engines.project import Project
+    from tests.session import open_window
+
+    project = Path(sys.argv[2]) / "project"
+    if not project.exists():
+        Project.create(project).close()
+    with open_window(project) as opened:
+        print(json.dumps(list(globals()[sys.argv[1]](Bench(opened)))))

@@ -28,6 +28,12 @@ def test_filtered_body_has_exactly_the_faces_that_no_neighbour_hides():
     assert len(patch.corners) == expected
 
 
+def test_the_cut_leaves_the_cells_below_north_and_west_of_the_slices():
+    mesh = mesh_of(numbered(BoxGrid((3, 4, 6))), mode="cut", slices=(1, 2, 3))
+    corners = np.concatenate([patch.corners for patch in mesh.patches]).reshape(-1, 3) + np.array([3, 2, -1.5])
+    assert (corners.min(axis=0).tolist(), corners.max(axis=0).tolist()) == ([0, 2, -3], [4, 4, -1])
+
+
 def test_a_fault_gets_faces_on_both_sides():
     (patch,) = mesh_of(numbered(faulted()), mode="surface").patches
     outside, fault = 2 * (19 + 3 * 4 + 3 * 5), 2 * 3 * 4

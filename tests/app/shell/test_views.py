@@ -49,7 +49,7 @@ def test_clicking_a_cell_reads_out_its_indices_place_and_value(show, window, dri
     qtbot.mouseClick(scene.viewport, LEFT, pos=pixel_of(scene, top_of_cell))
     drive.settle()
     # 150 m along I and 375 m along J, turned by 30 degrees.
-    assert window.readout.text().split() == ["I", "2", "J", "3", "K", "1", "X", "615792.4", "Y", "5847325", "depth", "2005", "m", "Number:", "132", "m"]
+    assert " ".join(window.readout.text().split()) == "I 2 J 3 K 1 X 615792.4 Y 5847325 depth 2005 m Number: 132 m"
 
 
 def test_slider_moves_the_slice_and_the_filter_hides_a_facies(show, window, drive):

@@ -62,6 +62,12 @@ def test_rename_delete_and_undo(window, drive, state, qtbot):
     window.item_actions.undo.trigger()
     drive.settle()
     assert [each.name for each in state.entries()] == ["<b>A'1</b>"]
+    state.project.delete(entry.id)
+    window.item_actions.trash.aboutToShow.emit()
+    drive.settle()
+    window.item_actions.trash.actions()[0].trigger()
+    drive.settle()
+    assert [each.id for each in state.entries()] == [entry.id]
 
 
 def test_replaced_input_marks_its_results_and_rerun_keeps_the_seed(window, drive, state, toy, tmp_path):
@@ -191,6 +197,30 @@ def test_preferences_set_dark_colours_workers_and_the_cluster(window, drive, sta
     assert (state.jobs.workers, state.scheduler) == (3, "tcp://127.0.0.1:8786")
     Preferences().apply(state)
     assert max(dark) < 90
+
+
+def test_tab_key_goes_down_a_panel_and_ends_on_run(window, drive):
+    drive.add("Image", sand_where(np.arange(5) < 2))
+    panel = window.panel("QC").page("Fill")
+    drive.settle()
+    stop, tops = panel.form["facies"].combo, []
+    while stop is not panel.run_button:
+        if stop.isVisible() and stop.focusPolicy() & Qt.FocusPolicy.TabFocus and not stop.focusProxy():
+            tops.append(stop.mapTo(panel, QPointF()).y())
+        stop = stop.nextInFocusChain()
+    assert len(tops) > 8
+    assert np.diff(tops).min() > -5
+
+
+def test_a_grid_too_large_for_memory_is_refused_with_its_cause(window, drive, state):
+    drive.add("Image", sand_where(np.arange(5) < 2))
+    panel = window.panel("Patterns")
+    drive.type(panel.form["cells"], 90_000, 90_000, 900)
+    drive.settle()
+    if panel.run_button.isEnabled():
+        drive.click(panel.run_button)
+        drive.settle()
+    assert "GB of memory" in panel.reason.text() + panel.failure.text()
 
 
 def test_help_opens_the_manual(window):
