@@ -4,21 +4,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
+from geomodeler_engines.catalog import find_engine
 from geomodeler_engines.core import Context, Ensemble, Grid, InputError, Item, Property
 from geomodeler_engines.core.items import kind_of
 from geomodeler_engines.core.well import merge_wells
 from geomodeler_engines.formats import files
 from geomodeler_engines.formats.grid_values import as_facies
-from geomodeler_engines.formats.grids import is_grid, read_grid
+from geomodeler_engines.formats.grids import is_grid, read_geometry, read_grid
 from geomodeler_engines.formats.images import read_images
-from geomodeler_engines.project import Project
+from geomodeler_engines.project import Project, Ref
+from geomodeler_engines.runner import load_inputs
 from geomodeler_engines.simulator.case import KEYWORD_INPUTS
 from geomodeler_engines.simulator.export import FORMATS, WouldOverwrite, export_cases
 from geomodeler_engines.simulator.settings import CaseInputs, CaseSettings
+from geomodeler_engines.workflows.models import list_models, members_of
 
 from .console import console, echo_table
 from .options import ListCommand, given_settings, setting_option
@@ -29,17 +32,19 @@ _OPTIONS = [
     click.Option(
         ["--property", "properties"],
         multiple=True,
-        required=True,
         metavar="KEYWORD=FILE...",
         help="PORO and PERMX, or FACIES; also PERMY, PERMZ, NTG, MULTZ, FIPNUM, ACTNUM or a name of your own.",
     ),
-    click.Option(["--grid"], metavar="FILE", help="A GRDECL or EGRID file to put the values on, instead of a box."),
+    click.Option(
+        ["--grid"], metavar="FILE", help="A GRDECL, EGRID or ROFF file to put the values on, instead of a box."
+    ),
     click.Option(["--wells"], multiple=True, metavar="FILE...", help="Wells to complete; by default a five-spot."),
     click.Option(["--cases"], metavar="FILE", help="A table with the columns Case and Realization: a folder for each."),
     click.Option(
         ["--project"],
         type=_FOLDER,
-        help="Any FILE can then be an item of this project: NAME, or NAME:N for realization N.",
+        help="Any FILE can then be an item of this project: NAME, or NAME:N for realization N. "
+        "Without --property, its newest model and its wells are exported.",
     ),
     click.Option(
         ["--format", "formats"],
@@ -63,11 +68,27 @@ class _Sources:
             return [stored]
         return files.read(kind, Path(value), self._context)
 
+    def grid(self, value: str) -> Grid:
+        return self._stored(value, "grid") or read_geometry(Path(value), self._context)
+
+    def newest_model(self) -> CaseInputs:
+        """What the Export panel starts with."""
+        if self._project is None:
+            raise InputError("There is nothing to export. Give --property PORO=FILE PERMX=FILE, or --project DIR.")
+        entries = self._project.entries()
+        if not (models := list_models(entries)):
+            raise InputError("The project holds no facies and no porosity to export.")
+        wells = tuple(Ref(entry.id) for entry in entries if entry.kind == "well")
+        refs = members_of(self._project, models[-1]) | {"wells": wells}
+        return cast(CaseInputs, load_inputs(self._project, find_engine("flow"), refs))
+
     def series(self, keyword: str, value: str, grid: Grid | None) -> Ensemble[Property]:
         """The realizations of a property, named by its keyword."""
         found = self._stored(value, "property", "ensemble")
         found = self._variable(keyword, Path(value), grid) if found is None else found
-        series: Ensemble[Any] = found if isinstance(found, Ensemble) else Ensemble.of([found])
+        ref = self._project and self._project.reference(value)
+        numbers = (ref.number if ref and ref.number else 1,)
+        series: Ensemble[Any] = found if isinstance(found, Ensemble) else Ensemble(numbers, lambda _: found)
         if not isinstance(series[0], Property):
             raise InputError(f"{value} holds no values on a grid.")
 
@@ -118,21 +139,22 @@ def _opened(path: Path | None) -> Iterator[Project | None]:
 
 
 def _inputs(sources: _Sources, values: dict[str, Any]) -> CaseInputs:
-    grid = sources.items("grid", values["grid"])[0] if values["grid"] else None
+    grid = sources.grid(values["grid"]) if values["grid"] else None
+    model = _properties(sources, values["properties"], grid) if values["properties"] else sources.newest_model()
+    wells = merge_wells(well for value in values["wells"] for well in sources.items("well", value))
+    cases = sources.items("table", values["cases"])[0] if values["cases"] else model.cases
+    return replace(model, grid=grid, cases=cases, wells=wells or model.wells)
+
+
+def _properties(sources: _Sources, options: tuple[str, ...], grid: Grid | None) -> CaseInputs:
     series: dict[str, Ensemble[Property]] = {}
-    for given in values["properties"]:
+    for given in options:
         keyword, _, value = given.partition("=")
         if not (keyword and value) or keyword.upper() in series:
             raise InputError(f"--property {given}: give each keyword once, with its file, like PORO=porosity.npy.")
         series[keyword.upper()] = sources.series(keyword.upper(), value, grid)
     named: dict[str, Any] = {name: series.pop(key) for key, name in KEYWORD_INPUTS.items() if key in series}
-    return CaseInputs(
-        **named,
-        others=tuple(series.values()),
-        grid=grid,
-        cases=sources.items("table", values["cases"])[0] if values["cases"] else None,
-        wells=merge_wells(well for value in values["wells"] for well in sources.items("well", value)),
-    )
+    return CaseInputs(**named, others=tuple(series.values()))
 
 
 export = ListCommand(

@@ -2,17 +2,12 @@ import numpy as np
 import pytest
 
 from geomodeler_app.panels.export import ExportPanel
-from geomodeler_engines.core import BoxGrid, Context, Ensemble, Property, Well, facies_table
+from geomodeler_engines.core import BoxGrid, Context, Property, Well
 from geomodeler_engines.formats.grids import read_grid
 from geomodeler_engines.project import Ref
 from geomodeler_engines.runner import perform
 from geomodeler_engines.simulator.flow import find_flow
-from tests.engines.grids.samples import faulted, rock, turned_box
-
-
-def facies_on(grid, count=1):
-    codes = np.random.default_rng(0).integers(0, 2, (count, *grid.shape))
-    return Ensemble.of([Property("Facies", grid, each, facies=facies_table([0, 1])) for each in codes])
+from tests.engines.grids.samples import facies_on, faulted, rock, turned_box
 
 
 def export(drive, panel, folder):
@@ -78,7 +73,7 @@ def test_ranked_cases_are_found_exported_and_run_with_the_projects_wells(drive, 
     assert "-- X1_1 is =1+1\n" in wells[0]
     assert " 'X1_1' 'G1' 5 4 2003 'WATER' /" in wells[0]
     card = project.load(drive.run(panel)["waterflood"].id)
-    assert [len(chart.series) for chart in card.charts] == [3] * 4
+    assert [len(chart.series) for chart in (*card.charts, *state.shown.item.charts)] == [3] * 8
     ours, theirs = (card.tables[0][name].values for name in ("Pore volume", "Pore volume in Flow"))
     np.testing.assert_allclose(theirs, ours, rtol=1e-4)
     assert ours[0] < ours[1] < ours[2]

@@ -34,6 +34,7 @@ KEYWORD_INPUTS = {
     "FACIES": "facies",
 }
 UNPLACED = "The cells are 1 m cubes at depth 0. Give their size and origin."
+_IF_EMPTY = "Fill them, or tick Deactivate empty cells under Advanced (--deactivate-empty)."
 _BYTES_PER_CELL = 300
 
 
@@ -66,9 +67,12 @@ def ensembles(inputs: CaseInputs) -> dict[str, Ensemble[Property]]:
 
 def chosen_realizations(inputs: CaseInputs, settings: CaseSettings, context: Context) -> list[tuple[str, int]]:
     """The name and the realization number of each case."""
-    longest = max(ensembles(inputs).values(), key=len, default=None)
-    if longest is None:
+    given = ensembles(inputs).values()
+    if not given:
         raise InputError("There is nothing to export. Choose facies, or porosity and permeability.")
+    longest = max(given, key=len)
+    # A realization that was taken out of its ensemble brings the same one of the others.
+    singled = [each.numbers[0] for each in given if len(each) == 1 and each.numbers != (1,)]
     if settings.realizations:
         chosen = [(f"Realization {number}", number) for number in dict.fromkeys(settings.realizations)]
     elif inputs.cases is not None and len(inputs.cases):
@@ -77,11 +81,12 @@ def chosen_realizations(inputs: CaseInputs, settings: CaseSettings, context: Con
             raise InputError(f"{inputs.cases.name}: each case needs a whole realization number.")
         chosen = list(zip(names.tolist(), numbers.astype(int).tolist(), strict=True))
     else:
-        chosen = [(f"Realization {longest.numbers[0]}", longest.numbers[0])]
-        if len(longest) > 1:
+        first = (*singled, *longest.numbers)[0]
+        chosen = [(f"Realization {first}", first)]
+        if len(longest) > 1 and not singled:
             context.warn(f"Only the first of {len(longest)} realizations is used. Name realizations to get others.")
     for _, number in chosen:
-        if number not in longest.numbers:
+        if number not in (*longest.numbers, *singled):
             raise InputError(f"There is no realization {number}: the ensemble has {len(longest)}.")
     return chosen
 
@@ -108,7 +113,7 @@ def build_case(name: str, number: int, inputs: CaseInputs, settings: CaseSetting
         active &= found["PORO"].known & found["PERMX"].known
     if not np.array_equal(active, grid.active_mask):
         grid = replace(grid, active=active)
-    properties = {key: checked(replace(each, name=key, grid=grid)) for key, each in found.items()}
+    properties = {key: checked(replace(each, name=key, grid=grid), _IF_EMPTY) for key, each in found.items()}
     case = Case(name, number, grid, _completed(properties, grid, settings.vertical_ratio))
     if not case.pore_volumes().any():
         raise InputError(f"{name} has no pore volume: every cell is inactive, or has no porosity or net rock.")

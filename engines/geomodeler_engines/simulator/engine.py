@@ -1,5 +1,6 @@
 """The waterflood of each case in OPM Flow, as an engine."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +9,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core import Axis, BoxGrid, Card, Chart, Context, Engine, Hints, InputError, Items, Output, Series, Table
+from ..core import (
+    Axis,
+    BoxGrid,
+    Cancelled,
+    Card,
+    Chart,
+    Context,
+    Engine,
+    Hints,
+    InputError,
+    Items,
+    Output,
+    Series,
+    Table,
+)
 from .case import UNPLACED, chosen_realizations, ensembles, is_unplaced, placeholder_rock
 from .completions import central_well
 from .deck import DAYS_PER_YEAR
@@ -82,23 +97,33 @@ class Flow(Engine[CaseInputs, CaseSettings, tuple[CaseInputs, CaseSettings]]):
         self, prepared: tuple[CaseInputs, CaseSettings], number: int, rng: np.random.Generator, context: Context
     ) -> Items:
         inputs, settings = prepared
-        finished: dict[int, Outcome] = {}
-        with TemporaryDirectory(prefix="geomodeler-flow-", ignore_cleanup_errors=True) as scratch:
-            written = write_cases(inputs, settings, Path(scratch), ["deck"], context.part(0, 0.05))
-            decks = [(case.name, case.realization, float(case.pore_volumes().sum()), place) for case, place in written]
-            with closing(run_all([deck[-1] for deck in decks], context.part(0.05, 1))) as ended:
-                for position in ended:
-                    name, realization, volume, place = decks[position]
-                    finished[position] = Outcome(name, realization, volume, read_production(place, settings.units))
-                    outcomes = [finished[each] for each in sorted(finished)]
-                    if len(outcomes) < len(decks):
-                        context.keep("waterflood", _card(outcomes))
+        outcomes: list[Outcome] = []
+        try:
+            for outcomes in _simulated(inputs, settings, context):
+                context.show("Waterflood", _card(outcomes))
+        except (Cancelled, InputError):
+            if outcomes:
+                context.keep("waterflood", _card(outcomes))
+            raise
         if (most := max(each.injected for each in outcomes)) < settings.pore_volumes / 2:
             context.warn(
                 f"The wells reached their pressure limits and injected only {most:.2g} pore volumes. "
                 "Choose more injectors, or more years."
             )
         return {"waterflood": _card(outcomes), "rates": _rates(outcomes)}
+
+
+def _simulated(inputs: CaseInputs, settings: CaseSettings, context: Context) -> Iterator[list[Outcome]]:
+    """The cases that have finished so far, in their own order, each time that one does."""
+    finished: dict[int, Outcome] = {}
+    with TemporaryDirectory(prefix="geomodeler-flow-", ignore_cleanup_errors=True) as scratch:
+        written = write_cases(inputs, settings, Path(scratch), ["deck"], context.part(0, 0.05))
+        decks = [(case.name, case.realization, float(case.pore_volumes().sum()), place) for case, place in written]
+        with closing(run_all([deck[-1] for deck in decks], context.part(0.05, 1))) as ended:
+            for position in ended:
+                name, realization, volume, place = decks[position]
+                finished[position] = Outcome(name, realization, volume, read_production(place, settings.units))
+                yield [finished[each] for each in sorted(finished)]
 
 
 def _card(outcomes: list[Outcome]) -> Card:

@@ -67,6 +67,8 @@ def run_flow(folder: Path, context: Context) -> None:
     context.check()
     # Flow's threads wait on one another when cores are busy; running cases side by side gains more.
     command = [program, DECK, "--threads-per-process=1"]
+    # Steps of a year at most would triple the work of a long flood; report steps still bound them.
+    command.append("--solver-max-time-step-in-days=2000")
     with (log := folder / "flow.log").open("wb") as output:
         process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:

@@ -12,6 +12,7 @@ from geomodeler_engines.simulator.case import build_case, chosen_realizations
 from geomodeler_engines.simulator.export import FORMATS, export_cases
 from geomodeler_engines.simulator.flow import HOW_TO_GET_FLOW, find_flow
 from geomodeler_engines.simulator.settings import CaseInputs, CaseSettings
+from geomodeler_engines.workflows.models import MEMBERS, list_models, members_of
 
 from ...jobs import Job
 from ...state import State
@@ -19,7 +20,6 @@ from ...widgets.basics import Combo, Label, button, row, tip
 from ...widgets.files import ask_folder
 from ...widgets.form import LABEL_WIDTH
 from ..base import EnginePanel
-from .models import MEMBERS, list_models, members_of
 
 _MODEL, _OWN_WELLS, _FORMATS = "export model", "export own wells", "export formats"
 _BY_HAND = "by hand"

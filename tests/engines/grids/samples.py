@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from geomodeler_engines.core import BoxGrid, Ensemble, Property
+from geomodeler_engines.core import BoxGrid, Ensemble, Property, facies_table
 from geomodeler_engines.core.corner_point import CornerPointGrid, FaultSegment, Pinch
 
 ORIGIN = (615850.0, 5846925.25, 2000.0)
@@ -53,6 +53,11 @@ def rock(grid, seed=0):
         "porosity": Ensemble.of([Property("PORO", grid, porosity, "v/v")]),
         "permeability": Ensemble.of([Property("PERMX", grid, 10 ** (10 * porosity), "mD")]),
     }
+
+
+def facies_on(grid, count=1):
+    codes = np.random.default_rng(0).integers(0, 2, (count, *grid.shape))
+    return Ensemble.of([Property("Facies", grid, each, facies=facies_table([0, 1])) for each in codes])
 
 
 def all_centres(grid):

@@ -10,14 +10,15 @@ from click.testing import CliRunner
 
 from geomodeler_app.cli import main
 from geomodeler_engines.core import BoxGrid, Cancelled, Context, Ensemble, InputError, Property, Well, Zone
+from geomodeler_engines.core.context import Checkpoint, Preview
 from geomodeler_engines.core.corner_point import CornerPointGrid
 from geomodeler_engines.formats.grids import read_grid
-from geomodeler_engines.project import Project
-from geomodeler_engines.runner import compute
+from geomodeler_engines.project import Project, Ref
+from geomodeler_engines.runner import compute, perform
 from geomodeler_engines.simulator.export import export_cases
 from geomodeler_engines.simulator.flow import find_flow, read_production, run_flow
 from geomodeler_engines.simulator.settings import CaseInputs, CaseSettings
-from tests.engines.grids.samples import ORIGIN, all_centres, faulted, rock, turned_box
+from tests.engines.grids.samples import ORIGIN, all_centres, facies_on, faulted, rock, turned_box
 
 needs_flow = pytest.mark.skipif(not find_flow(), reason="OPM Flow is not installed")
 
@@ -84,6 +85,31 @@ def test_the_command_takes_a_realization_from_a_project(tmp_path):
     assert (np.nanmin(porosity.values), porosity.grid.faults) == (0.25, grid.faults)
 
 
+@pytest.mark.parametrize("options", [("--property", "PORO=Porosity:2", "PERMX=Permeability"), ("--realizations", 2)])
+def test_a_projects_realization_goes_with_the_same_one_of_its_other_ensembles(tmp_path, options):
+    grid = turned_box()
+    with Project.create(tmp_path / "project") as project:
+        perform(
+            project,
+            project.start_run("petrophysics", {"facies": Ref(project.add("F", facies_on(grid, 3)).id)}, {}).id,
+            Context(),
+        )
+        names = {entry.output: entry.name for entry in project.entries()}
+        expected = project.load(project.find(names["permeability"]).id).realization(2).values
+    options = [
+        str(each).replace("Porosity", names["porosity"]).replace("Permeability", names["permeability"])
+        for each in options
+    ]
+    result = export("--project", tmp_path / "project", *options, "--deck", tmp_path / "d")
+    assert "Realization 2" in result.output
+    np.testing.assert_allclose(read_grid(tmp_path / "d/CASE.DATA", Context())["PERMX"].values, expected, rtol=1e-6)
+
+
+def test_a_file_without_geometry_is_no_grid_to_export_on(tmp_path, box_options):
+    (tmp_path / "a.grdecl").write_text("DIMENS\n2 1 1 /\nPORO\n0.1 0.2 /\n")
+    assert "a.grdecl holds no grid" in export(*box_options, "--grid", tmp_path / "a.grdecl").stderr
+
+
 @needs_flow
 @pytest.mark.parametrize("coarsening", [(1, 1, 1), (2, 2, 2)])
 def test_flow_agrees_on_the_pore_volume_of_a_faulted_grid_with_oddly_named_wells(coarsening):
@@ -144,6 +170,22 @@ def test_cancelling_ends_the_simulator():
     with pytest.raises(Cancelled):
         compute("flow", rock(turned_box((10, 20, 20))), context=context)
     assert not flows()
+
+
+@needs_flow
+def test_cancelling_keeps_the_finished_cases():
+    grid, kept = turned_box((1, 3, 4)), []
+    inputs = rock(grid) | {"porosity": Ensemble.of([rock(grid, seed)["porosity"][0] for seed in range(3)])}
+
+    def listen(news):
+        if isinstance(news, Preview):
+            context.cancelled.set()
+        elif isinstance(news, Checkpoint):
+            kept.append(news.item)
+
+    with pytest.raises(Cancelled):
+        compute("flow", inputs, {"realizations": (1, 2, 3)}, context=(context := Context(listen)))
+    assert [card.tables[0]["Case"].values.tolist() for card in kept] == [["Realization 1"]]
 
 
 @needs_flow

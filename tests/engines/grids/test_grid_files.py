@@ -144,18 +144,14 @@ def test_roff_keeps_every_corner_across_faults_and_between_parted_layers(tmp_pat
     zcorn[:, 4:, 2:] += 3
     zcorn[4:] += gap
     write_properties(replace(faulted(), zcorn=zcorn), [], tmp_path / "a.roff")
-    if gap:
-        import roffio
-
-        heights = roffio.read(tmp_path / "a.roff")["zvalues"]["data"].reshape(7, 6, 5, 2, 2, 2)
-        np.testing.assert_allclose(-heights[:-1, :-1, :0:-1, 0, 1, 1].T, zcorn[::2, ::2, ::2], atol=1e-3)
-    else:
+    np.testing.assert_allclose(read_grid(tmp_path / "a.roff", Context())["a"].zcorn, zcorn, atol=1e-3, rtol=0)
+    if not gap:
         theirs = xtgeo.grid_from_file(tmp_path / "a.roff").get_xyz_corners()[2::3]
         for depths, (dk, dj, di) in zip(theirs, np.ndindex(2, 2, 2), strict=True):
             assert np.ma.allclose(depths.values.T, zcorn[dk::2, dj::2, di::2], atol=1e-3, rtol=0)
 
 
-@pytest.mark.parametrize("form", ["grdecl", "egrid", "fegrid"])
+@pytest.mark.parametrize("form", ["grdecl", "egrid", "fegrid", "roff"])
 def test_grids_written_by_xtgeo_are_read_in_place(tmp_path, form):
     import xtgeo
 
@@ -164,6 +160,28 @@ def test_grids_written_by_xtgeo_are_read_in_place(tmp_path, form):
     expected = np.stack([axis.values.data.T for axis in theirs.get_xyz()], -1)
     np.testing.assert_allclose(all_centres(read_grid(path, Context())["a"]), expected, atol=1e-3, rtol=0)
     assert is_grid(path)
+
+
+@pytest.mark.parametrize("form", ["roff", "roffasc"])
+def test_roff_from_xtgeo_keeps_faults_zones_and_facies_names(tmp_path, form):
+    import xtgeo
+
+    write_properties(faulted(), [], tmp_path / "a.grdecl")
+    theirs, codes = xtgeo.grid_from_file(tmp_path / "a.grdecl"), cell_numbers(faulted()) % 3
+    theirs.set_subgrids({"Upper": 1, "Lower": 3})
+    theirs.to_file(path := tmp_path / f"grid.{form}", fformat=form)
+    # As text, xtgeo writes Python's words where ROFF has 1 and 0.
+    path.write_bytes(path.read_bytes().replace(b"True\n", b"1\n").replace(b"False\n", b"0\n"))
+    names = {0: "Shale", 1: "Sand", 2: "Silt"}
+    facies = xtgeo.GridProperty(theirs, name="Lithology", values=codes.T, discrete=True, codes=names)
+    facies.to_file(tmp_path / f"facies.{form}", fformat=form)
+    grid = read_grid(tmp_path / f"grid.{form}", Context())["grid"]
+    np.testing.assert_allclose(all_centres(grid), all_centres(faulted()), atol=0.5, rtol=0)
+    np.testing.assert_allclose(grid.zcorn, faulted().zcorn, atol=1e-3, rtol=0)
+    assert grid.zones == (Zone("Zone 1", 0, 1), Zone("Zone 2", 1, 4))
+    found = read_grid(tmp_path / f"facies.{form}", Context(), grid=grid)["Lithology"]
+    np.testing.assert_array_equal(found.values[found.known], codes[faulted().active])
+    assert [each.name for each in found.facies] == list(names.values())
 
 
 @pytest.mark.parametrize("units", ["metric", "field"])
@@ -176,9 +194,11 @@ def test_one_metre_cells_at_utm_return_within_a_millimetre(tmp_path, suffix, uni
     np.testing.assert_array_equal(permeability.values, cell_numbers(grid))
 
 
-def test_a_truncated_egrid_says_so(tmp_path):
-    write_properties(faulted(), [], path := tmp_path / "a.egrid")
-    path.write_bytes(path.read_bytes()[:3000])
+@pytest.mark.parametrize("length", [0, 30, 400, 2000, -20])
+@pytest.mark.parametrize("name", ["a.egrid", "a.roff"])
+def test_a_truncated_binary_grid_says_so(tmp_path, name, length):
+    write_properties(faulted(), [], path := tmp_path / name)
+    path.write_bytes(path.read_bytes()[:length])
     with pytest.raises(InputError, match="cut short"):
         read_grid(path, Context())
 
@@ -232,6 +252,13 @@ WORDS = [
     "EQUALS",
     "COPY",
     "FAULTS",
+    "OPERATE",
+    "EQUALREG",
+    "NNC",
+    "EDIT",
+    "MINPV",
+    "GDFILE",
+    "PATHS",
     "PINCH",
     "MAPAXES",
     "DX",

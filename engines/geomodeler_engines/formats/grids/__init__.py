@@ -17,18 +17,20 @@ from .grdecl_writer import write_arrays, write_geometry
 from .keywords import checked, keyword_arrays
 from .npy import write_ensemble, write_npy
 from .roff import write_roff
+from .roff_reader import read_roff
 
-__all__ = ["is_grid", "read_grid", "write_ensemble", "write_properties"]
+__all__ = ["is_grid", "read_geometry", "read_grid", "write_ensemble", "write_properties"]
 
 WRITTEN = (".grdecl", ".egrid", ".roff", ".gslib", ".sgems", ".vtk", ".vti", ".vtu", ".npy")
-_BINARY = (".egrid", ".fegrid")
+_EGRID = (".egrid", ".fegrid")
+_ROFF = (".roff", ".roffbin", ".roffasc")
 _GRID_KEYWORD = re.compile(r"^\s*(SPECGRID|DIMENS|COORD|ZCORN|RUNSPEC|MAPAXES|NOECHO|GDFILE)\s*(--.*)?$", re.MULTILINE)
 _PROPERTY_KEYWORD = re.compile(r"\A(\s|--.*)*+(INCLUDE|ACTNUM|PORO|PERM[XYZ]|NTG|[A-Z]+NUM)\s")
 
 
 def is_grid(path: Path) -> bool:
-    """Whether the file is an EGRID or holds Eclipse grid keywords."""
-    if path.suffix.lower() in (*_BINARY, ".grdecl"):
+    """Whether the file is an EGRID or ROFF file, or holds Eclipse grid keywords."""
+    if path.suffix.lower() in (*_EGRID, *_ROFF, ".grdecl"):
         return True
     with path.open("rb") as stream:
         try:
@@ -51,8 +53,10 @@ def read_grid(
     ``cells`` ``(nx, ny, nz)`` and the length ``unit`` serve a file that does not state them. A file of properties
     alone is read onto ``grid``, or else onto unit cells, and gives no grid of its own.
     """
-    if path.suffix.lower() in _BINARY:
+    if path.suffix.lower() in _EGRID:
         contents = egrid.read_egrid(path, context)
+    elif path.suffix.lower() in _ROFF:
+        contents = read_roff(path, context)
     else:
         shape = cells[::-1] if cells else grid.shape if grid else None
         contents = GrdeclReader(path, context, shape).contents
@@ -70,8 +74,18 @@ def read_grid(
     if not contents.frame.grid_unit:
         contents.frame.grid_unit = unit or contents.frame.map_unit or "m"
         if not unit:
-            context.warn(f"{path.name} has no GRIDUNIT, so its lengths are taken as {contents.frame.grid_unit}.")
+            context.warn(f"{path.name} states no unit, so its lengths are taken as {contents.frame.grid_unit}.")
     return contents.items(path.stem, context)
+
+
+def read_geometry(path: Path, context: Context) -> Grid:
+    """The grid of a file that must hold one."""
+    first = next(iter(read_grid(path, context).values())) if is_grid(path) else None
+    if not isinstance(first, Grid):
+        raise InputError(
+            f"{path.name} holds no grid. Give a GRDECL file with COORD and ZCORN, an EGRID or a ROFF grid."
+        )
+    return first
 
 
 def write_properties(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...core import Array, Context, Grid, InputError, Item, Shape, Zone, format_shape
+from ...core import Array, Context, Grid, InputError, Item, Shape, Zone, facies_table, format_shape
 from ...core.corner_point import CornerPointGrid, FaultSegment, Pinch
 from ..grid_values import make_property, mark_missing
 from .frame import TRANSMISSIBILITY_UNITS, VOLUME_UNITS, Frame
@@ -28,6 +28,8 @@ class Contents:
     least_pore_volume: float = 0.0
     connections: list[list[float]] = field(default_factory=list)
     omitted: tuple[str, ...] = ()
+    zones: tuple[Zone, ...] = ()
+    facies_names: dict[str, dict[int, str]] = field(default_factory=dict)
 
     def omit(self, keyword: str) -> None:
         """Note a keyword that a simulator would heed, but that changes neither the cells nor their properties."""
@@ -48,7 +50,8 @@ class Contents:
         for name, flat in self.arrays.items():
             if name not in GEOMETRY:
                 values = mark_missing(flat, f"{self.source}, {name}", context).reshape(grid.shape)
-                found[name] = make_property(name, grid, np.where(grid.active_mask, values, np.nan))
+                made = make_property(name, grid, np.where(grid.active_mask, values, np.nan))
+                found[name] = replace(made, facies=facies_table(made.codes, self.facies_names.get(name, {})))
         return found
 
     def _grid(self, context: Context) -> CornerPointGrid:
@@ -77,7 +80,7 @@ class Contents:
         )
         if np.sum(grid.thicknesses(), where=grid.active_mask) < 0:
             raise InputError(f"{self.source}: depth decreases with K. Export depths, positive down, not elevations.")
-        return replace(grid, zones=self._zones(grid))
+        return replace(grid, zones=self.zones or self._zones(grid))
 
     def _pillars(self) -> tuple[Array, Array]:
         assert self.shape is not None

@@ -25,9 +25,9 @@ def legal_names(names: Iterable[str], taken: Iterable[str] = (), extra: str = ""
     return legal
 
 
-def checked(source: Property) -> Property:
+def checked(source: Property, if_empty: str = "Fill them, or make them inactive.") -> Property:
     """The property in its keyword's unit, or an InputError if an active cell is empty or out of range."""
-    _refuse(source, source.grid.active_mask & ~source.known, "has no value", "Fill them, or make them inactive.")
+    _refuse(source, source.grid.active_mask & ~source.known, "has no value", if_empty)
     if (unit := KEYWORD_UNITS.get(source.name.upper())) is None:
         _refuse(source, source.known & np.isinf(source.values), "is infinite", "Correct them.")
         return as_facies(source) if source.name.upper() in REGIONS else source

@@ -1,7 +1,7 @@
 """Which of a project's items belong together as one reservoir model."""
 
-from geomodeler_engines.formats.grid_values import MULTIPLIERS
-from geomodeler_engines.project import Entry, Project, Ref
+from ..formats.grid_values import MULTIPLIERS
+from ..project import Entry, Project, Ref
 
 # The inputs that a model fills, and the name that each has in an imported grid.
 MEMBERS = {
