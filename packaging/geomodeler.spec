@@ -23,7 +23,7 @@ analysis = Analysis(
         *copy_metadata("geomodeler", recursive=True),
         (str(root / "docs"), "geomodeler_resources/docs"),
     ],
-    excludes=["tkinter", "triton", "xtgeo", "pytest", "hypothesis", "mypy", "pyarrow", "h5py", "skimage", "IPython"],
+    excludes=["tkinter", "triton", "xtgeo", "pytest", "hypothesis", "mypy", "h5py", "skimage", "IPython"],
     # numba caches a kernel only if it can see the kernel's source file.
     module_collection_mode={"geomodeler_engines": "py"},
 )

@@ -29,9 +29,9 @@ def read(kind: str, path: Path, context: Context) -> list[Item]:
 
             return [read_model(path)]
         case "grid":
-            from .grids import read_grid
+            from .grids import read_geometry
 
-            return [next(iter(read_grid(path, context).values()))]
+            return [read_geometry(path, context)]
         case "ensemble":
             from .images import read_images
 
