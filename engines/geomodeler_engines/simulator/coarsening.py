@@ -17,6 +17,8 @@ from ..formats.grid_values import MULTIPLIERS
 from .case import Case
 
 _AXES = "ZYX"
+# Multipliers above 1 may take away all but this share of the resistance between two blocks.
+_LEAST_SHARE = 0.01
 
 
 class Blocks(NamedTuple):
@@ -159,10 +161,7 @@ def _flow(case: Case, blocks: Blocks, axis: int) -> dict[str, Array]:
     net_area = area * case.values("NTG") if axis else area
     with np.errstate(invalid="ignore"):
         resistance = np.where(length > 0, length * _inverse(case.values(f"PERM{name}") * net_area), 0)
-    barrier, last = _barriers(case, resistance, axis), blocks[axis][1:] - 1
-    on_faces = np.take(barrier, last, axis)
-    np.moveaxis(barrier, axis, 0)[last] = 0
-    resistance = resistance + barrier
+    resistance, on_faces = _with_multipliers(case, resistance, blocks[axis][1:] - 1, axis)
     tubes = blocks.sum(resistance, (axis,))
     lower = blocks.sum(np.where(tubes > 0, _inverse(tubes), 0), others)
     upper = _inverse(blocks.sum(_inverse(blocks.sum(_inverse(resistance), others)), (axis,)))
@@ -173,19 +172,27 @@ def _flow(case: Case, blocks: Blocks, axis: int) -> dict[str, Array]:
     arrays = {f"PERM{name}": _ratio(conductance * mean_length, mean_area)}
     if {f"MULT{name}", f"MULT{name}-"} & case.properties.keys():
         between = (tubes + np.roll(tubes, -1, axis)) / 2
-        open_, closed = (blocks.sum(np.where(between > 0, _inverse(between + r), 0), others) for r in (0, on_faces))
+        across = np.maximum(between + on_faces, between * _LEAST_SHARE)
+        open_, closed = (blocks.sum(np.where(between > 0, _inverse(r), 0), others) for r in (between, across))
         arrays[f"MULT{name}"] = np.where(open_ > 0, _ratio(closed, open_), 1.0)
     return arrays
 
 
-def _barriers(case: Case, resistance: Array, axis: int) -> Array:
-    """The resistance that a multiplier m adds to each cell's far face: (1 / m - 1) times that between the centres."""
+def _with_multipliers(case: Case, resistance: Array, last: Array, axis: int) -> tuple[Array, Array]:
+    """The cells' resistance with the multipliers inside blocks, and what those behind the ``last`` cells add.
+
+    A multiplier m adds (1 / m - 1) times the resistance between the two centres. Above 1 that is negative, and each
+    of the two cells gives up its own part.
+    """
     name = f"MULT{_AXES[axis]}"
     near, far = (np.where(case.grid.active_mask, case.values(key), 1) for key in (name, f"{name}-"))
-    multiplier, between = near * np.roll(far, -1, axis), (resistance + np.roll(resistance, -1, axis)) / 2
+    factor, between = _inverse(near * np.roll(far, -1, axis)) - 1, (resistance + np.roll(resistance, -1, axis)) / 2
     with np.errstate(invalid="ignore"):
-        added = np.where(np.isfinite(between), (_inverse(multiplier) - 1) * between, 0)
-    return np.where(multiplier == 0, np.inf, added)
+        added = np.where(np.isinf(factor), np.inf, np.where(np.isfinite(between), factor * between, 0))
+    on_faces, relief = np.take(added, last, axis), np.minimum(factor, 0)
+    for inside in (added, relief):
+        np.moveaxis(inside, axis, 0)[last] = 0
+    return resistance * (1 + (relief + np.roll(relief, 1, axis)) / 2) + np.maximum(added, 0), on_faces
 
 
 def _majority(fine: Property, weights: Array, blocks: Blocks) -> Array:

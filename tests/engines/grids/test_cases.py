@@ -89,6 +89,17 @@ def test_barriers_lower_permeability_inside_a_block_and_stay_multipliers_on_its_
     assert coarse.values("MULTZ").ravel().tolist() == pytest.approx([6.5 / 7.5, 1])
 
 
+def test_a_multiplier_above_one_raises_permeability_inside_a_block():
+    cubes = {"permeability": np.array([100.0, 1])[:, None, None], "multz": np.array([4.0, 1])[:, None, None]}
+    coarse = coarsen(case_of(BoxGrid((2, 1, 1)), {"vertical_ratio": 1}, **cubes), (1, 1, 2), Context())
+    # Half of each cell lies between the centres, where the resistance falls to a quarter.
+    assert coarse.values("PERMZ").item() == pytest.approx(2 / (1.01 * (0.5 + 0.5 / 4)))
+    wild = np.random.default_rng(0).lognormal(0, 3, faulted().shape)
+    coarse = coarsen(case_of(faulted(), multz=wild), (2, 2, 2), Context())
+    assert (coarse.values("PERMZ") > 0).all()
+    assert (coarse.values("MULTZ") > 0).all()
+
+
 def test_net_to_gross_and_inactive_cells_keep_horizontal_flow_capacity():
     grid = replace(BoxGrid((3, 1, 1)), active=np.array([True, False, True])[:, None, None])
     cubes = {
