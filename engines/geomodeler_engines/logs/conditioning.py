@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core import Array, Log
-from .curves import usual_step
+from ..core import Array, Log, Well
+from .curves import find_curve, usual_step
 
 RESISTIVITIES = ("RT", "RMED", "RXO")
 
@@ -31,6 +31,8 @@ _SPIKE_WINDOW = 7
 _SPIKE_HEIGHT = 0.75
 # With this offset the logarithm of gamma ray shortens the tail of hot shales, and leaves ordinary rock near linear.
 _GAMMA_OFFSET = 100.0
+_WASHOUT_INCHES = 2.0
+_LONGEST_WASHOUT = 401
 
 
 def plausible(values: Array, kind: str) -> Array:
@@ -72,6 +74,16 @@ def bridge_short_gaps(values: Array) -> Array:
     rows = np.arange(len(values))
     missing = np.diff(known)[(np.searchsorted(known, rows) - 1).clip(0, len(known) - 2)] - 1
     return np.where(missing <= _LONGEST_BRIDGE, np.interp(rows, known, values[known], np.nan, np.nan), values)
+
+
+def washed_out(well: Well, depth: Array) -> Array:
+    """Where the hole is over two inches wider than around it. A lasting step in the caliper is a change of bit."""
+    from scipy.ndimage import grey_opening
+
+    washed = np.zeros(len(depth), bool)
+    if (log := find_curve(well, "CALI")) and (known := np.isfinite(caliper := despike(log.at(depth)))).any():
+        washed[known] = caliper[known] - grey_opening(caliper[known], _LONGEST_WASHOUT) > _WASHOUT_INCHES
+    return washed
 
 
 def usable(logs: Array) -> Array:

@@ -45,7 +45,7 @@ class Candidate:
 
     def fit(self, features: Array, targets: Array, seed: int, context: Context) -> Predict:
         """Learn from rows in their own units. One scale serves all targets, so that small T2 bins stay small."""
-        features, targets = _thin(features, _MOST_ROWS), _thin(targets, _MOST_ROWS)
+        features, targets = thin(features, _MOST_ROWS), thin(targets, _MOST_ROWS)
         low, high = features.min(axis=0), features.max(axis=0)
         centre, spread = features[:, 0].mean(axis=0), features.std(axis=0).max(axis=0) + 1e-9
         mean = targets.mean(axis=0)
@@ -74,7 +74,8 @@ def _chunks(rows: Array, context: Context) -> Iterator[Array]:
         yield rows[start : start + 4000]
 
 
-def _thin(rows: Array, most: int) -> Array:
+def thin(rows: Array, most: int) -> Array:
+    """At most this many rows, evenly spaced."""
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
 
 
@@ -123,9 +124,9 @@ def support_vectors(lesson: Lesson, cost: float, width: float) -> Predict:
     from sklearn.svm import SVR
 
     axes = _components(lesson.targets)
-    logs = _thin(lesson.features[:, 0], _MOST_SUPPORT_ROWS)
+    logs = thin(lesson.features[:, 0], _MOST_SUPPORT_ROWS)
     machines = []
-    for score in _thin(lesson.targets @ axes, _MOST_SUPPORT_ROWS).T:
+    for score in thin(lesson.targets @ axes, _MOST_SUPPORT_ROWS).T:
         lesson.context.check()
         machines.append(SVR(C=cost, epsilon=0.2, gamma=1 / (width * logs.shape[1])).fit(logs, score))
 
@@ -189,13 +190,14 @@ def _average(*members: tuple[float, Predict]) -> Predict:
 
 
 def blend(lesson: Lesson) -> Predict:
-    """Half plain extra trees, and half models whose errors differ from theirs.
+    """Three quarters plain extra trees, and a quarter models whose errors differ from theirs.
 
-    Each of the others wins in some wells and loses badly in others, so none may outweigh the trees.
+    Each of the others wins in some wells and loses badly in others. Their cost grows with the square of their share
+    and their gain only in proportion, so a small share keeps most of the gain at little risk.
     """
     return _average(
-        (5, extra_trees(lesson, trees=100)),
-        (2, extra_trees(lesson, windows=True, trees=40)),
+        (15, extra_trees(lesson, trees=150)),
+        (2, extra_trees(lesson, windows=True, trees=30)),
         (1, kernel_ridge(lesson)),
         (1, nearest_neighbours(lesson, 20)),
         (1, elastic_net(lesson, 0.03, 0.5)),

@@ -116,6 +116,8 @@ def without_shifted(
     ``tolerance``. Another is if that share of it, and at least half, lies outside the training range while the
     absolute logs do not, since otherwise the rock itself differs.
     """
+    from scipy.stats import ks_2samp
+
     trained, new = _training_inputs(teachers, keys), read_inputs(well, keys, input_depths(well, keys))
     beyond = (new < np.nanmin(trained, axis=0)) | (new > np.nanmax(trained, axis=0))
     outside = beyond.sum(axis=0) / np.isfinite(new).sum(axis=0).clip(1)
@@ -123,21 +125,13 @@ def without_shifted(
     kept = list(keys)
     for n, key in reversed(list(enumerate(keys))):
         if key in _HOLE_SENSITIVE:
-            shifted = _distance(trained[:, n], new[:, n]) > tolerance
+            shifted = ks_2samp(trained[:, n], new[:, n], method="asymp", nan_policy="omit").statistic > tolerance
         else:
             shifted = same_rock and outside[n] > max(tolerance, 0.5)
         if shifted and len(kept) > _FEWEST_AFTER_DROPS:
             kept.remove(key)
             context.warn(f"{well.name}: {key} reads very differently from the training wells, so it was left out.")
     return kept
-
-
-def _distance(first: Array, second: Array) -> float:
-    """The largest difference between the cumulative distributions of two samples."""
-    first, second = np.sort(first[np.isfinite(first)]), np.sort(second[np.isfinite(second)])
-    values = np.concatenate([first, second])
-    below = [np.searchsorted(each, values, side="right") / max(len(each), 1) for each in (first, second)]
-    return float(np.abs(below[0] - below[1]).max())
 
 
 def _training_inputs(teachers: Sequence[Teacher], keys: Sequence[str]) -> Array:

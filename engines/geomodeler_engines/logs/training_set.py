@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..core import Array, Context, InputError, Well
 from ..geostats.splits import Fold
-from .conditioning import Envelope, usable
+from .conditioning import Envelope, usable, washed_out
 from .curves import nearest_rows, usual_step
-from .learners import Predict
+from .learners import Predict, thin
 from .selection import Teacher, input_depths, read_inputs
 from .validation import holds_out_wells, make_folds
 
 FEWEST_ROWS = 30
+_NEIGHBOURS = 10
+_MOST_COMPARED = 1500
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
     """``values`` ``(depths, targets)`` along a well, NaN where it has too few logs.
 
-    ``flagged`` marks the depths where an input lay outside the training range or had to be filled in.
+    ``flagged`` marks the depths where an input lay outside the training range, was filled in or met a washout.
     The prediction is ``blind`` unless the model learnt from this well. ``excess`` ``(depths, inputs)`` is how far
-    each input lay beyond the training range, which the learners do not see.
+    each input lay beyond the training range, which the learners do not see. Bands sized on held-out errors need
+    multiplying by ``widening`` in this well.
     """
 
     well: Well
@@ -31,6 +35,7 @@ class Prediction:
     flagged: Array
     blind: bool
     excess: Array
+    widening: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,21 +111,42 @@ class TrainingSet:
                 f"{well.name} has too few of {', '.join(self.keys)} at every depth. Name fewer input logs."
             )
         values = np.full((len(depth), held_out.shape[1]), np.nan)
-        values[rows] = predict(self.envelope.features(logs, depth)[rows])
+        features, excess = self.envelope.features(logs, depth)[rows], self.envelope.excess(logs)
+        values[rows] = predict(features)
         if (own := self._rows_from(well)) is not None:
             nearest, distance = nearest_rows(self.depth[own], depth)
             learnt = rows & (distance <= 0.51 * usual_step(self.depth[own]))
             values[learnt] = held_out[own][nearest[learnt]]
         outside = self.envelope.outside(logs) & rows[:, None]
-        self._report(well, logs, outside, context)
-        return Prediction(
-            well,
-            depth,
-            values,
-            outside.any(axis=1) | (rows & np.isnan(logs).any(axis=1)),
-            own is None,
-            self.envelope.excess(logs),
-        )
+        widening = self._widening(features[:, 0] + excess[rows])
+        self._report(well, logs, outside, widening, context)
+        flagged = outside.any(axis=1) | (rows & (np.isnan(logs).any(axis=1) | washed_out(well, depth)))
+        return Prediction(well, depth, values, flagged, own is None, excess, widening)
+
+    def _widening(self, logs: Array) -> float:
+        """How many times larger than the held-out errors those in a well with these ``(depths, logs)`` should be.
+
+        As under a linear variogram, error variance grows in proportion to the distance from the data, here in the
+        space of the logs. The typical distance of held-out depths fixes the slope, and the growth starts beyond the
+        remotest fold, since the held-out errors already include that one.
+        """
+        typical, remotest = self._held_out_distances
+        beyond = max(np.median(self._distances(self.features[:, 0], logs)) - remotest, 0.0)
+        return float(np.sqrt(1 + beyond / typical)) if typical else 1.0
+
+    @cached_property
+    def _held_out_distances(self) -> tuple[float, float]:
+        logs = self.features[:, 0]
+        by_fold = [self._distances(logs[fold.train], logs[fold.test]) for fold in self.folds]
+        return float(np.median(np.concatenate(by_fold))), float(max(map(np.median, by_fold)))
+
+    def _distances(self, known: Array, new: Array) -> Array:
+        """The mean distance from new rows of logs to their nearest known rows, in standard deviations."""
+        from scipy.spatial import KDTree
+
+        spread = self.features[:, 0].std(axis=0) + 1e-9
+        known, new = (thin(rows, _MOST_COMPARED) / spread for rows in (known, new))
+        return np.asarray(KDTree(known).query(new, range(1, min(_NEIGHBOURS, len(known)) + 1))[0].mean(axis=1))
 
     def _rows_from(self, well: Well) -> Array | None:
         """The training rows that came from this very well: one of the same name and the same logs."""
@@ -131,12 +157,14 @@ class TrainingSet:
                     return np.asarray(own)
         return None
 
-    def _report(self, well: Well, logs: Array, outside: Array, context: Context) -> None:
+    def _report(self, well: Well, logs: Array, outside: Array, widening: float, context: Context) -> None:
         rows, present = usable(logs), np.isfinite(logs)
         if (share := outside.any(axis=1).sum() / rows.sum()) > 0.05:
             worst = self.keys[outside.sum(axis=0).argmax()]
             context.warn(f"{well.name}: {share:.0%} of the depths are outside the training range, mostly in {worst}.")
+        if widening >= 1.25:
+            context.warn(f"{well.name} is unlike the training wells, so its bands are {widening:.1f} times as wide.")
         if filled := (rows & ~present.all(axis=1)).sum():
             context.warn(f"{well.name}: missing inputs were estimated from the others at {filled:,} flagged depths.")
         if skipped := (~rows & present.any(axis=1)).sum():
-            context.warn(f"{well.name}: {skipped:,} depths lack most of the inputs and are not predicted.")
+            context.warn(f"{well.name}: {skipped:,} depths lack most of the inputs and stay empty in the logs.")

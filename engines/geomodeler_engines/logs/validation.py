@@ -137,9 +137,12 @@ class Band:
         sizes = np.array([(errors[rows].mean() + errors.mean()) / 2 + 1e-12 for rows in thirds])
         return cls(levels, sizes * np.percentile(errors / np.interp(level, levels, sizes), 80), logarithmic)
 
-    def around(self, predicted: Array) -> Array:
-        """``(2, rows)``, low first. Every predicted quantity is positive, so the band stops at zero."""
-        offsets = np.outer((-1, 1), np.interp(predicted, self.levels, self.half_widths))
+    def around(self, predicted: Array, widening: float = 1.0, doubt: Array | float = 0.0) -> Array:
+        """``(2, rows)``, low first. Every predicted quantity is positive, so the band stops at zero.
+
+        The half width is multiplied by ``widening``; ``doubt`` is that of a further, independent error.
+        """
+        offsets = np.outer((-1, 1), np.hypot(widening * np.interp(predicted, self.levels, self.half_widths), doubt))
         return np.asarray(predicted * np.exp(offsets) if self.logarithmic else np.maximum(predicted + offsets, 0))
 
 

@@ -122,6 +122,17 @@ def test_numbered_bins_keep_their_natural_order_however_they_are_named():
     assert [column.name for column in table.columns[1:]] == names
 
 
+@pytest.mark.parametrize("heading", ["Bin {} (PU)", "P{}.pu", "CBP{} [%]", "T2_DIST[{}]", "T2_{}ms [p.u.]"])
+def test_bins_are_named_and_returned_as_their_file_heads_them(heading, linear, tmp_path):
+    headings = [heading.format(n) for n in range(1, 9)]
+    header = ",".join(["DEPTH [m]", *(log.name for log in OFFSET.logs[:-8]), *headings])
+    rows = np.column_stack([OFFSET.logs[0].measured_depth, *(log.values for log in OFFSET.logs)])
+    np.savetxt(tmp_path / "offset.csv", rows, delimiter=",", header=header, comments="")
+    table = run(read_wells(tmp_path / "offset.csv", Context()), learner="OLS", t2_curves=headings)[0]["bins"]
+    assert [column.heading for column in table.columns[1:]] == headings
+    assert np.column_stack([column.values for column in table.columns[1:]]) == pytest.approx(linear, abs=1e-6)
+
+
 def test_curves_derived_from_the_bins_are_never_default_inputs(linear):
     def with_answers(well, source):
         porosity = bins_of(source).sum(axis=1) / 100

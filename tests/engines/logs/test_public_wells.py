@@ -64,6 +64,13 @@ def test_default_nmr_model_keeps_up_with_plain_extra_trees(data):
     assert public.nmr_skill(well, targets, predicted) > public.nmr_skill(well, targets, trees) - 0.02
 
 
+def test_band_carries_to_a_well_in_other_rock(data):
+    train, blind = (public.sonic_well(data, name)[0] for name in public.SONIC_WELLS)
+    well = compute("velocity", {"train": train, "predict": blind})[f"{blind.name} predicted velocities"]
+    for measured, name in zip(public.velocities(blind).T, ("VP_PRED", "VS_PRED"), strict=True):
+        assert public.within(measured, [well.log(name)]) > 0.7
+
+
 @pytest.mark.parametrize("name", public.SONIC_WELLS)
 def test_learned_sonic_beats_a_linear_fit_by_a_fifth_under_depth_blocks(data, name):
     well, *_ = public.sonic_well(data, name)

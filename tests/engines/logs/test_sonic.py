@@ -67,16 +67,39 @@ def test_spikes_gaps_and_a_shifted_tool_barely_matter(clean):
     assert (errors(results) < 1.2 * errors(clean)).all()
 
 
-def test_long_gap_is_filled_and_flagged_and_depths_without_logs_stay_empty():
+def test_gaps_are_flagged_and_depths_without_logs_are_empty_in_the_log_but_not_in_the_table():
     blind, row = BLIND, np.arange(600)
     for name in ("GR", "RHOB", "NPHI", "RT", "PEF"):
         gap = (row < 20) | ((name == "NPHI") & (row > 500))
         blind = with_log(blind, name, np.where(gap, np.nan, blind.log(name).values))
-    table = run(blind)[0]["velocities"]
-    assert np.array_equal(np.isnan(table["VP"].values), row < 20)
+    results = run(blind)[0]
+    table = results["velocities"]
+    assert np.array_equal(np.isnan(results["Blind predicted velocities"].log("VP").values), row < 20)
+    assert np.array_equal(table["Flagged"].values == 2, row < 20)
+    low, middle, high = values_of(table, "VS P90 (low)", "VS", "VS P10 (high)").T
+    assert ((low < middle) & (middle < high)).all()
+    assert high[0] - low[0] > 2 * np.median(high - low)
     assert table["Flagged"].values[501:].all()
     assert table["Flagged"].values[20:500].mean() < 0.1
     assert rms(table["VP"].values[501:] - velocities_of(TRUTH)[501:, 0]) < 200
+
+
+def test_washout_is_flagged_and_a_change_of_bit_is_not(clean):
+    row = np.arange(600)
+    washout = (row > 450) & (row < 480)
+    blind = with_log(BLIND, "CALI", np.where(row < 250, 12.25, 8.5) + 4 * washout, "in", "CALI")
+    expected = np.maximum(clean["velocities"]["Flagged"].values, washout)
+    assert np.array_equal(run(blind)[0]["velocities"]["Flagged"].values, expected)
+
+
+def test_band_widens_where_each_log_is_in_range_but_their_combination_is_new(clean):
+    def width(results):
+        low, high = results["Blind predicted velocities"].log("VP").band
+        return np.median(np.log(high / low))
+
+    results, warnings = run(with_log(BLIND, "NPHI", BLIND.log("NPHI").values[::-1]))
+    assert "unlike the training wells" in warnings
+    assert width(results) > 1.25 * width(clean)
 
 
 def test_rock_tighter_than_any_in_training_is_flagged_and_faster():

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core import Array, Context, InputError, Log, Well, units
+from ...formats.tables.headings import split_heading
 from ..curves import curves, listing, measured
 
 _NUMBERED = re.compile(r"(.*?)(\d+(?:\.\d+)?)(\D*)")
-_UNIT = re.compile(r"\s*\[[^]]*]$")
 _FEWEST_FOUND = 4
 
 
@@ -100,7 +100,7 @@ def _entry(well: Well, name: str) -> tuple[Log, int | None] | None:
         entries[log.name.casefold()] = log, None
         if log.values.ndim == 2:
             entries |= {each.name.casefold(): (log, column) for column, each in enumerate(log.split())}
-    return entries.get(name.casefold()) or entries.get(_UNIT.sub("", name).casefold())
+    return entries.get(name.casefold()) or entries.get(split_heading(name)[0].casefold())
 
 
 def _named(well: Well, names: Sequence[str]) -> Bins | None:

@@ -99,7 +99,7 @@ class Nmr(Engine[NmrInputs, NmrSettings, Learnt]):
             for prediction in model.predictions:
                 name = prediction.well.name
                 results[f"{name} predicted NMR"] = model.predicted_well(prediction, layout, settings)
-                rows.append((prediction.well, prediction.depth, layout.columns(prediction.values)))
+                rows.append((prediction.well, prediction.depth, layout.columns(prediction.values, settings.t2_curves)))
         if rows:
             results["bins"] = stack_wells("Predicted T2 bins", rows)
         if prepared.stored:

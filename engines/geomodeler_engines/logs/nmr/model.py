@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core import Array, Column, Context, InputError, Log, Well
+from ...formats.tables.headings import split_heading
 from ..selection import Teacher
 from ..training_set import Prediction, TrainingSet
 from ..validation import Band, Trial, champion
@@ -25,9 +26,14 @@ class BinLayout:
     cumulative: bool
     t2: Array | None
 
-    def columns(self, porosities: Array) -> list[Column]:
+    def columns(self, porosities: Array, headings: Sequence[str]) -> list[Column]:
+        """Those of ``headings`` that give a unit in another way than in brackets, as ``P1 (pu)`` does, are kept."""
+        spelled = {split_heading(each)[0]: each for each in headings if each not in self.names and each[-1] != "]"}
         values = (porosities.cumsum(axis=1) if self.cumulative else porosities) / self.scale
-        return [Column(name, column, self.unit) for name, column in zip(self.names, values.T, strict=True)]
+        return [
+            Column(spelled[name], column) if name in spelled else Column(name, column, self.unit)
+            for name, column in zip(self.names, values.T, strict=True)
+        ]
 
 
 def _is_cumulative(bins: Bins, settings: NmrSettings) -> bool:
@@ -108,7 +114,7 @@ class T2Model:
         distribution = Log("T2_PRED", depth, prediction.values, "v/v", "T2", axis=layout.t2, predicted=True)
         logs = [replace(distribution, flagged=flagged, description=f"T2 distribution {origin}")]
         for what, values in derive(prediction.values, layout.t2, settings).items():
-            band = Band.of(trained[what], held_out[what], what.logarithmic).around(values)
+            band = Band.of(trained[what], held_out[what], what.logarithmic).around(values, prediction.widening)
             log = Log(f"{what.name}_PRED", depth, values, what.unit, what.kind, predicted=True)
             logs.append(replace(log, band=band, flagged=flagged, description=f"{what.title} {origin}"))
         own = measured_bins(prediction.well, layout, settings)

@@ -88,12 +88,12 @@ def _well_rows(model: T2Model, layout: BinLayout, settings: NmrSettings) -> Iter
             predicted = _at_depths(prediction.values, prediction.depth, own.depth)
             if (rows := own.known & np.isfinite(predicted[:, 0])).any():
                 measured, predicted = own.targets[rows], predicted[rows]
+                porosities = band.around(predicted.sum(axis=1), prediction.widening)
                 yield {
                     "Well": prediction.well.name,
                     "Skill": skill(measured, predicted, trained.mean(axis=0)),
                     "Median R²": median_r2(measured, predicted),
-                    "Porosity within band [%]": 100
-                    * coverage(measured.sum(axis=1), band.around(predicted.sum(axis=1))),
+                    "Porosity within band [%]": 100 * coverage(measured.sum(axis=1), porosities),
                 }
 
 

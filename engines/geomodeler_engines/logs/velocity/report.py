@@ -70,15 +70,12 @@ class Report:
             return {}
         porosity, density = (np.nan_to_num(each, nan=np.nanmedian(each)) for each in (rock.porosity, rock.density))
         rock = Rock(porosity, density, self.settings.clay)
-        features, targets = (
-            calibration_features(rock, self.supermodel),
-            with_shear(model.training.targets, self.settings.clay),
-        )
+        features = calibration_features(rock, self.supermodel)
+        targets = with_shear(model.training.targets, self.settings.clay)
 
         def fitted(columns: Array, wanted: Array) -> Array:
-            return try_candidates([LEAST_SQUARES], columns[:, None], wanted, model.training.folds, 0, Context())[
-                0
-            ].held_out
+            [trial] = try_candidates([LEAST_SQUARES], columns[:, None], wanted, model.training.folds, 0, Context())
+            return trial.held_out
 
         rivals = {LINEAR: fitted(features[:, :2], np.exp(targets))}
         if self.method != "calibrated":

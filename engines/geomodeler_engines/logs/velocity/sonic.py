@@ -105,7 +105,7 @@ class Apprentice:
 
     def _with_supermodel(self, well: Well, keys: Sequence[str]) -> Well:
         """The well's inputs and the calibration logs, which come from ``keys`` alone to mean the same in all wells."""
-        well = reduced(well, keys)
+        well = reduced(well, (*keys, "CALI"))  # The caliper is kept to flag washouts.
         named = self.settings.porosity_log
         settings = self.settings if named in keys else self.settings.model_copy(update={"porosity_log": None})
         if not (sources := rock_logs(well, settings)):
@@ -129,17 +129,16 @@ def _beyond_training(model: SonicModel, excess: Array) -> Array:
 
 
 def _finish(model: SonicModel, well: Well, prediction: Prediction) -> Sonic:
-    """The band grows by the size of any extrapolation, which may be wrong by as much."""
+    """Any extrapolation may be wrong by its own size, so the band takes it as a further error."""
     extrapolation = _beyond_training(model, prediction.excess)
     velocities, bands = np.exp(prediction.values + extrapolation), []
     for measured, held_out, predicted, doubt in zip(
         model.measured.T, model.held_out.T, velocities.T, extrapolation.T, strict=True
     ):
-        band = Band.of(measured, held_out, logarithmic=True).around(predicted)
-        bands.append(band * np.exp(np.outer((-1, 1), np.abs(doubt))))
+        bands.append(Band.of(measured, held_out, logarithmic=True).around(predicted, prediction.widening, doubt))
     own = measured_velocities(well, prediction.depth)
     if model.has_shear and (guided := np.isfinite(own[:, 0]) & np.isnan(own[:, 1])).any():
-        vs, band = _shear_given_compressional(model, velocities, own[:, 0])
+        vs, band = _shear_given_compressional(model, velocities, own[:, 0], prediction.widening)
         velocities[guided, 1], bands[1][:, guided] = vs[guided], band[:, guided]
     return Sonic(
         well,
@@ -151,7 +150,9 @@ def _finish(model: SonicModel, well: Well, prediction: Prediction) -> Sonic:
     )
 
 
-def _shear_given_compressional(model: SonicModel, predicted: Array, measured_vp: Array) -> tuple[Array, Array]:
+def _shear_given_compressional(
+    model: SonicModel, predicted: Array, measured_vp: Array, widening: float
+) -> tuple[Array, Array]:
     """Vs and its band where Vp is measured: a rock that is faster than predicted in P is so in S too.
 
     ln Vs gains b ln(measured Vp / predicted Vp), with b the slope between the two held-out errors.
@@ -164,4 +165,4 @@ def _shear_given_compressional(model: SonicModel, predicted: Array, measured_vp:
     # A cycle skip in the measured log must not carry Vs with it.
     surprise = np.log(measured_vp / predicted[:, 0]).clip(-4 * vp_error.std(), 4 * vp_error.std())
     vs = predicted[:, 1] * np.exp(slope * surprise)
-    return vs, band.around(vs)
+    return vs, band.around(vs, widening)
