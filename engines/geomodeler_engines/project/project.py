@@ -134,11 +134,12 @@ class Project(ItemStore):
         return set(self._realizations.get(run_id, ()))
 
     def store_result(self, run_id: str, output: str, item: Item) -> Entry:
-        """Keep a run's result. Storing the same output again, as checkpoints do, overwrites it."""
+        """Keep a run's result. Storing the same output again, as checkpoints do, makes a new revision."""
         with self._writing:
             earlier = self.results(run_id).get(output)
             superseded = arrays_in(self._contents[earlier.id]) if earlier else set()
-            entry = self._store(earlier or self._new_result(self.run(run_id), output, item), item)
+            successor = earlier and replace(earlier, revision=earlier.revision + 1)
+            entry = self._store(successor or self._new_result(self.run(run_id), output, item), item)
             if superseded:
                 self._folder.discard_unused(superseded)
         return entry

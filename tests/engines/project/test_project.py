@@ -220,3 +220,10 @@ def test_killed_writer_leaves_every_finished_realization_and_no_lock(project):
             assert set(map(int, announced.split())) <= set(noise.numbers) == set(twin.numbers)
             expected = compute("toy", settings={"realizations": max(noise.numbers)}, seed=7)["noise"]
             assert all(np.array_equal(noise.load(n).values, expected.load(n).values) for n in noise.numbers)
+
+
+def test_checkpoint_is_a_new_revision_and_frees_the_last_one(project):
+    run = project.start_run("toy", {}, {})
+    first, second = (project.store_result(run.id, "checkpoint", cube(step)) for step in (1, 2))
+    assert (second.id, second.revision) == (first.id, 2)
+    assert len(list((project.path / "arrays").iterdir())) == 1
