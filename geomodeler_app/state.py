@@ -52,7 +52,7 @@ class State(QObject):
     pointed = Signal(str)
     page_requested = Signal(str, object)
     recipe_requested = Signal(object)
-    _touched = Signal()
+    _touched = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -65,6 +65,7 @@ class State(QObject):
         self._memory: dict[str, Any] = {}
         self._performances: list[_Performance] = []
         self._followed: _Performance | None = None
+        self._rewritten = False
         self._loader = Latest(self, self.jobs, finish=True)
         self._saver = Latest(self, self.jobs, finish=True)
         self._announcement = QTimer(self, singleShot=True, interval=60)
@@ -106,7 +107,7 @@ class State(QObject):
         self.selected = self.shown = None
         self.shown_changed.emit()
         if project is not None:
-            project.subscribe(lambda changed: self._touched.emit())
+            project.subscribe(self._touched.emit)
             self.set_units(self.recall("units", self.units))
         self.project_opened.emit()
         self.items_changed.emit()
@@ -177,7 +178,7 @@ class State(QObject):
         if number not in entry.numbers:
             number = entry.numbers[0] if entry.numbers else None
         project, ref = self.project, Ref(entry.id, number, entry.revision)
-        self.selected = ref
+        self.selected, self._rewritten = ref, False
         self.remember("shown", [entry.id, number])
         self._loader.request(
             lambda context: Shown(entry.name, project.load(ref), entry, number),
@@ -219,7 +220,8 @@ class State(QObject):
         self._followed = performance if follow else None
         return performance.job
 
-    def _announce_soon(self) -> None:
+    def _announce_soon(self, changed: str) -> None:
+        self._rewritten |= self.selected is not None and changed == self.selected.id
         if not self._announcement.isActive():
             self._announcement.start()
 
@@ -259,7 +261,9 @@ class State(QObject):
             return
         entry = self.project.entry(self.selected.id)
         renamed = self.shown is not None and not self._loader.busy and entry.name != self.shown.name
-        if renamed or entry.revision != self.selected.revision:
+        # A checkpoint is overwritten within one revision. An ensemble is touched by each new member, to no effect here.
+        overwritten = self._rewritten and not entry.numbers and not entry.problem
+        if renamed or overwritten or entry.revision != self.selected.revision:
             self._select(entry, self.selected.number)
 
 

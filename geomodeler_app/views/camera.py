@@ -58,5 +58,5 @@ class Camera:
     def fitted(self, extent: Array, width: float, height: float) -> "Camera":
         """Showing all of a frame of that extent in a picture of that many pixels, with room for labels."""
         wide, tall = np.abs(self.axes[:2]) @ (extent * self.stretch)
-        per_pixel = max(wide / max(width - 120, 0.6 * width, 1), tall / max(height - 100, 0.6 * height, 1))
+        per_pixel = max(wide / max(width - 136, 0.6 * width, 1), tall / max(height - 100, 0.6 * height, 1))
         return replace(self, focus=(0.0, 0.0, 0.0), height=float(per_pixel * max(height, 1)))

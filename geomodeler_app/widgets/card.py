@@ -91,14 +91,18 @@ class CardView(QWidget):
 
     def _add_table(self) -> None:
         self._captions.append(Label(role="heading"))
-        self.tables.append(TableView(self._state))
+        self.tables.append(TableView(self._state, rows=16))
         self.tables[-1].realization_clicked.connect(self.realization_clicked)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def _arrange(self) -> None:
-        most = len(self.card.charts) if self.card and not getattr(self.card, "wide", False) else 1
+        charts = self.card.charts if self.card else ()
+        panoramic = any(
+            each.heatmap and each.heatmap.values.shape[1] > 2.5 * len(each.heatmap.values) for each in charts
+        )
+        most = 1 if panoramic else len(charts)
         per_line = max(1, min(self.width() // _NARROWEST_CHART, most))
         if per_line == self._per_line:
             return

@@ -85,6 +85,8 @@ class MainWindow(QMainWindow):
         self.complaint.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         line = row(self.complaint, tool_button("close", "Dismiss", lambda: self._complain("")), margin=6)
         line.setStretch(0, 1)
+        line.setContentsMargins(12, 4, 4, 4)
+        self.complaint.setMaximumHeight(120)
         self._banner = holder(line)
         self._banner.setObjectName("banner")
         layout = column(self._banner, self._screens, spacing=0)

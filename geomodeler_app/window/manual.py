@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from ..widgets.basics import row
 
 _FIRST = ("tutorial.md", "window.md")
 _PICTURE_WIDTH = 720
+_MARKDOWN = QTextDocument.ResourceType.MarkdownResource
 
 
 def manual_folder() -> Path:
@@ -21,6 +22,21 @@ def manual_folder() -> Path:
 
 
 class _Browser(QTextBrowser):
+    def doSetSource(self, name: QUrl | str, kind: QTextDocument.ResourceType = _MARKDOWN) -> None:
+        """Qt sets Markdown headings tight against the text above, and lets code run off the page."""
+        super().doSetSource(name, _MARKDOWN)
+        cursor, more = QTextCursor(self.document()), True
+        cursor.beginEditBlock()
+        while more:
+            block = cursor.blockFormat()
+            if block.headingLevel() > 1:
+                block.setTopMargin(18)
+                block.setBottomMargin(6)
+            block.setNonBreakableLines(False)
+            cursor.setBlockFormat(block)
+            more = cursor.movePosition(QTextCursor.MoveOperation.NextBlock)
+        cursor.endEditBlock()
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
@@ -50,7 +66,7 @@ class Manual(QDialog):
         self.contents.setCurrentRow(0)
 
     def _turn_to(self, place: int) -> None:
-        self.browser.setSource(QUrl.fromLocalFile(self._pages[place]), QTextDocument.ResourceType.MarkdownResource)
+        self.browser.setSource(QUrl.fromLocalFile(self._pages[place]))
 
 
 def _title(page: Path) -> str:

@@ -191,6 +191,7 @@ def _decorate(line: QTreeWidgetItem, node: _Node) -> None:
     alarm = scheme.error if node.mark in ("missing", "failed") else scheme.caution
     line.setText(0, node.text)
     line.setText(1, node.mark or node.detail)
+    line.setFirstColumnSpanned(not line.text(1))
     line.setForeground(1, QColor(alarm if node.mark else scheme.muted))
     line.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     for place in (0, 1):

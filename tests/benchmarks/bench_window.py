@@ -145,8 +145,8 @@ def growth(bench):
     from geomodeler_engines.core import BoxGrid
 
     bench.show("Small image", _channels(BoxGrid((4, 40, 40))))
-    panel, process, samples = bench.window.panel("Patterns"), psutil.Process(), []
-    panel.form.set_values({"realizations": 2, "cells": (60, 60, 4)})
+    panel, process, samples = bench.window.panel("QC").page("Fill"), psutil.Process(), []
+    panel.form.set_values({"facies": bench.state.selected})
     for run in range(1, 251):
         bench.wait(lambda: panel.settled)
         panel.run_button.click()

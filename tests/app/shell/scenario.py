@@ -49,6 +49,12 @@ def quit_in_mid_run(window):
     print(window.complaint.text())
 
 
+def run_until_killed(window):
+    window.state.shown_changed.connect(lambda: window.state.shown and print(window.state.shown.number, flush=True))
+    window.state.start_run("toy", {}, toy_engine.ToySettings(realizations=10_000), 0)
+    yield
+
+
 class Scripted(launch.MainWindow):
     def __init__(self, state):
         super().__init__(state)

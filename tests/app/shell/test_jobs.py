@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from geomodeler_app.jobs import Job, Latest
+from geomodeler_engines.core import Table
 from geomodeler_engines.project import Project
 from geomodeler_engines.project.folder import Folder
 from tests.app.shell.models import numbered
@@ -83,6 +84,15 @@ def test_closing_docks_and_opening_another_project_in_mid_run(window, drive, sta
     with Project.open(first) as project:
         assert project.runs()[0].status == "cancelled"
         assert len(project.entries()[0].numbers) >= 2
+
+
+def test_a_result_that_overwrites_its_checkpoint_is_shown_anew(drive, state, toy):
+    run = state.project.start_run("toy", {}, {})
+    state.show(state.project.store_result(run.id, "means", Table.of("", {"Mean": [1]})).id)
+    drive.settle()
+    state.project.store_result(run.id, "means", Table.of("", {"Mean": [1, 2]}))
+    drive.settle()
+    assert len(state.shown.item) == 2
 
 
 def test_full_disk_gives_a_message_and_loses_nothing(window, drive, state, toy, monkeypatch):

@@ -50,6 +50,20 @@ def test_quitting_in_mid_run_exits_cleanly_and_errors_go_to_the_log(launch, tmp_
         assert project.entries()[0].numbers[0] == 1
 
 
+def test_after_kill_9_the_project_has_every_realization_that_was_shown(tmp_path):
+    Project.create(tmp_path / "project").close()
+    command = [sys.executable, "-m", "tests.app.shell.scenario", "run_until_killed", tmp_path / "project"]
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[3], env=environment, stdout=subprocess.PIPE) as window:
+        shown = [int(window.stdout.readline()) for _ in range(3)]
+        window.kill()
+    with Project.open(tmp_path / "project") as project:
+        noise = project.load(project.entries()[0].id)
+        assert project.runs()[0].status == "interrupted"
+        assert set(shown) <= set(noise.numbers)
+        assert all(member.known.all() for member in noise)
+
+
 def test_without_a_display_the_command_says_so():
     environment = {
         name: value
