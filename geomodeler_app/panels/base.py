@@ -43,6 +43,7 @@ class EnginePanel(QWidget):
         self.job: Job | None = None
         self.hints = Hints()
         self._obstacle, self._last_run = "", ("", "")
+        self._never_run = not any(run.engine == self.name for run in state.project.runs())
         self.pickers = {source.name: ItemPicker(state, source) for source in self.engine.sources()}
         inputs = tuple((n, p.source.title, p, p.source.help, p.source.advanced) for n, p in self.pickers.items())
         self.form = SettingsForm(state, self.engine.settings_type, inputs)
@@ -137,7 +138,7 @@ class EnginePanel(QWidget):
         """Take a job as this panel's own: draw its previews, offer Stop, and show how it ends."""
         self.failure.say("")
         self._previewer.cancel()
-        self.job = job
+        self.job, self._never_run = job, False
         self.job.previewed.connect(self.show_live)
         self.job.failed.connect(self.failure.say)
         self.job.ended.connect(self._run_ended)
@@ -174,6 +175,14 @@ class EnginePanel(QWidget):
             if (seen := (ended[-1].id, repr((ended[-1].status, results)))) != self._last_run:
                 self._last_run = seen
                 self.show_results(ended[-1], results)
+            if self._never_run and self._untouched():
+                # The run came from elsewhere, as the example's do, and the form should match the results under it.
+                self.form.set_values(self._recipe(ended[-1]))
+            self._never_run = False
+
+    def _untouched(self) -> bool:
+        chosen = any(picker.chosen_by_user for picker in self.pickers.values())
+        return not chosen and not self.problem() and self.form.settings() == self.engine.settings_type()
 
     def _edited(self) -> None:
         self._obstacle = ""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
 from geomodeler_engines.core import Array
@@ -54,6 +55,8 @@ class Viewport(_vtk_widget()):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
+        # On Windows each of VTK's remarks on the graphics driver would open a window of its own.
+        vtkObject.GlobalWarningDisplayOff()
         self.renderer = vtkRenderer()
         self.renderer.GetActiveCamera().ParallelProjectionOn()
         self.GetRenderWindow().SetMultiSamples(0)

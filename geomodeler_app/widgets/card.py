@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from geomodeler_engines.core import Card
+from geomodeler_engines.core import Card, Chart
 
 from ..state import State
 from .basics import Label, column
@@ -99,10 +99,7 @@ class CardView(QWidget):
 
     def _arrange(self) -> None:
         charts = self.card.charts if self.card else ()
-        panoramic = any(
-            each.heatmap and each.heatmap.values.shape[1] > 2.5 * len(each.heatmap.values) for each in charts
-        )
-        most = 1 if panoramic else len(charts)
+        most = 1 if any(map(_is_wide, charts)) else len(charts)
         per_line = max(1, min(self.width() // _NARROWEST_CHART, most))
         if per_line == self._per_line:
             return
@@ -112,3 +109,8 @@ class CardView(QWidget):
         for place, view in enumerate(self.charts):
             self._chart_grid.removeWidget(view)
             self._chart_grid.addWidget(view, *divmod(place, per_line))
+
+
+def _is_wide(chart: Chart) -> bool:
+    rows, columns = chart.heatmap.values.shape if chart.heatmap else (1, 1)
+    return columns > 2.5 * rows or len(chart.x.categories) > 12

@@ -11,6 +11,7 @@ from geomodeler_engines.core import Table
 from geomodeler_engines.project import Project
 from geomodeler_engines.project.folder import Folder
 from tests.app.shell.models import numbered
+from tests.toy_engine import ToySettings
 
 
 def start_slow_run(drive, toy):
@@ -93,6 +94,12 @@ def test_a_result_that_overwrites_its_checkpoint_is_shown_anew(drive, state, toy
     state.project.store_result(run.id, "means", Table.of("", {"Mean": [1, 2]}))
     drive.settle()
     assert len(state.shown.item) == 2
+
+
+def test_an_untouched_form_takes_the_recipe_of_a_run_made_elsewhere(drive, state, toy):
+    state.start_run("toy", {}, ToySettings(realizations=3), 5)
+    drive.settle()
+    assert (toy.form.settings().realizations, toy.seed()) == (3, 5)
 
 
 def test_full_disk_gives_a_message_and_loses_nothing(window, drive, state, toy, monkeypatch):

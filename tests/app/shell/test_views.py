@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
 
 from geomodeler_app.views.camera import FROM_ABOVE
+from geomodeler_app.widgets.theme import colours
 from geomodeler_engines.core import BoxGrid, Ensemble, HardData, Log, Property, Table, Well, facies_table
 from tests.app.shell.models import BOX, SAND, SHALE, faulted, numbered, pixel_of, sand_where
 
@@ -95,6 +96,26 @@ def test_wells_and_hard_data_are_drawn_in_their_facies_colours(show, window, dri
     assert [well.name for well in scene.annotations.lettering.wells] == ["<b>A'1</b>"]
     assert colour_at(drive, scene, pixel_of(scene, (x, y, 2008))) == SAND
     assert colour_at(drive, scene, pixel_of(scene, points.xyz[0])) == SAND
+
+
+def test_wells_by_themselves_are_drawn_in_a_frame_of_their_own(window, drive):
+    for name, east in (("A", 615000.0), ("B", 616000.0)):
+        drive.add(name, Well(name, (Log("GR", np.array([0.0, 900]), np.ones(2)),), head=(east, 5846000.0)))
+    scene = window.centre.view("3D").scene
+    drive.settle()
+    assert [well.name for well in scene.annotations.lettering.wells] == ["A", "B"]
+    assert colour_at(drive, scene, pixel_of(scene, (616000, 5846000, 450))) == colours().text
+
+
+def test_an_animation_that_fills_the_grid_is_a_solid_in_steady_colours(window, drive, state):
+    seen = []
+    for layers in (2, 1, 0):
+        values = np.where(np.arange(3)[:, None, None] >= layers, 0.6 - 0.2 * layers, np.nan)
+        state.show_item("Growth", Property("Quality", BOX, np.broadcast_to(values, BOX.shape)))
+        drive.settle()
+        picture = window.display.picture
+        seen.append((picture.look.mode, picture.colouring.low, picture.colouring.high))
+    assert seen == [("surface", 0, 1)] * 3
 
 
 def test_clicking_the_map_moves_the_section_there(show, window, drive, qtbot):
