@@ -66,6 +66,12 @@ class MmpSettings(MethodSettings):
         "With no measurements, run the whole learning workflow on the built-in simulated table.",
         title="Tune on simulated table",
     )
+    always_eos: bool = setting(
+        True,
+        "Also run the equation of state for CO2-rich gas, where it only serves to compare. Off is far faster.",
+        title="EOS for every gas",
+        advanced=True,
+    )
     particles: int = setting(8, "Size of the swarm.", ge=2, le=200, advanced=True)
     generations: int | None = setting(
         None, "Run exactly so many generations; by default the protocol decides.", ge=1, le=1000, advanced=True
@@ -115,7 +121,7 @@ class Mmp(Engine[MmpInputs, MmpSettings, Prepared]):
         from .sweeps import sweep
 
         context = context.part(0.8, 1) if prepared.learnt else context
-        methods = prepared.settings.methods(prepared.model, context)
+        methods = replace(prepared.settings.methods(prepared.model, context), always_eos=prepared.settings.always_eos)
         fluids = [row.fluid for row in prepared.rows if row.fluid]
         share = len(fluids) / (len(fluids) + 9 * context.wants("report"))
         answers = methods.answers(fluids, context.part(0, share), "Evaluating fluids")

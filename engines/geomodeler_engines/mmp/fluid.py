@@ -59,7 +59,6 @@ class Fluid:
     measured: float = nan  # MMP, MPa
     oil_name: str = ""
     lumped: bool = False  # whether groups such as C2-C4 were split by typical shares
-    unlisted_gas: float = 0.0  # mol% that a lumped table left out, taken to be C2+
     notes: tuple[str, ...] = ()
 
     def in_oil(self, *components: str) -> float:

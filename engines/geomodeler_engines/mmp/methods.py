@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import exp, hypot, isnan, log, nan
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,6 @@ BAND_PER_DEVIATION = 0.0213
 IMPURITY_BAND, WIDEST_IMPURITY_BAND = 0.8, 0.5
 # Judgements, not measurements: for an untuned equation of state with hydrocarbon gas and with nitrogen; for the trend.
 EOS_BAND, NITROGEN_BAND, SCREENING_BAND = 0.3, 0.5, 0.6
-UNLISTED_BAND = 0.025  # per mol%: about what methane in place of CO2 does
 CLEARLY_BETTER = 0.98
 
 
@@ -71,15 +70,15 @@ class Methods:
         check()
         estimates = {name: correlate(name, fluid, self.impurity) for name in CORRELATIONS}
         displacement, immiscible = None, False
-        if self.always_eos or not fluid.is_acid_gas:
+        if fluid.is_acid_gas and not self.always_eos:
+            estimates[EOS] = Estimate(nan, refusal="is switched off for CO2-rich gas")
+        else:
             try:
                 displacement = displace(characterise(fluid), self.contacts, check)
                 estimates[EOS] = Estimate(displacement.mmp, _eos_doubts(fluid))
             except NoAnswer as reason:
                 estimates[EOS], immiscible = Estimate.refused(reason), isinstance(reason, Immiscible)
         choice = self._for_acid_gas(fluid) if fluid.is_acid_gas else _for_other_gas(fluid, estimates[EOS], immiscible)
-        if fluid.unlisted_gas:
-            choice = _with_unlisted_gas(choice, fluid.unlisted_gas)
         if self.learned:
             estimates[self.learned.name] = self.learned.estimate(fluid)
             choice = _if_better(self.learned, fluid, estimates[self.learned.name], choice)
@@ -136,13 +135,6 @@ def _for_other_gas(fluid: Fluid, eos: Estimate, immiscible: bool) -> Recommendat
     half_width = EOS_BAND + (NITROGEN_BAND - EOS_BAND) * fluid.in_gas("N2") / 100
     reason += ", so the equation of state is used. It is not tuned to this oil, and its band is a judgement."
     return Recommendation(EOS, eos.mmp, half_width, reason, eos.extrapolation)
-
-
-def _with_unlisted_gas(choice: Recommendation, percent: float) -> Recommendation:
-    """The band widens to allow for the unlisted part being lighter than assumed."""
-    half_width = hypot(choice.half_width, min(UNLISTED_BAND * percent, WIDEST_IMPURITY_BAND))
-    doubt = f"{percent:.3g} mol% of the gas is not listed and is taken to be C2+"
-    return replace(choice, half_width=half_width, extrapolation=(*choice.extrapolation, doubt))
 
 
 def _if_better(learned: "Learned", fluid: Fluid, estimate: Estimate, untrained: Recommendation) -> Recommendation:

@@ -187,7 +187,8 @@ def _reservoir(inputs: MiscibilityInputs, settings: MiscibilitySettings, fluid: 
     volume = grid.volumes().astype(np.float32)
     for fraction in filter(None, (inputs.porosity, inputs.ntg)):
         volume *= _given(fraction, "v/v", grid)
-    return Reservoir(grid, pressure, temperature, volume, "pore volume" if inputs.porosity else "bulk volume")
+    name = "pore volume" if inputs.porosity else "net volume" if inputs.ntg else "bulk volume"
+    return Reservoir(grid, pressure, temperature, volume, name)
 
 
 def _curve(

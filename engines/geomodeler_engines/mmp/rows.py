@@ -2,19 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, isnan, nan
+from math import isnan, nan
 
 from ..core import InputError, Table
-from .fluid import C5_C6_MOLAR_MASS, MIDDLE, OIL_COMPONENTS, PLUS, PURE, Fluid
-from .headings import Cut, Layout, Numbers, interpret
+from .composition import SUM_TOLERANCE, Shares, gas_composition, oil_by_mole, oil_composition, plus_molar_mass
+from .fluid import OIL_COMPONENTS, PURE, Fluid
+from .headings import Cut, Layout, Numbers, interpret, pure_gas
 
 MOST_ROWS = 5000
-SUM_TOLERANCE = 2.0  # mol%; rounded laboratory reports stay within it
-MOST_UNLISTED_GAS = 60.0
-# Typical proportions of C1 to C6, by which a group such as C2-C4 is split for the equation of state.
-OIL_PROPORTIONS = (30, 8, 7, 5.5, 4, 4)
-GAS_PROPORTIONS = (300, 55, 28, 12, 4, 1)
-HYDROCARBONS = ("C1", *MIDDLE)
 
 
 @dataclass(frozen=True)
@@ -38,9 +33,7 @@ def read_rows(table: Table) -> list[Row]:
     for row in range(len(table)):
         name = _label(layout, "name", row) or f"Fluid {row + 1}"
         try:
-            fluid = _fluid(layout, row, name)
-            short = f"the gas sums to {100 - fluid.unlisted_gas:.5g} mol%, and the rest is taken to be C2+. "
-            rows.append(Row(row + 1, name, fluid, f"{short}Add a column 'Gas C2+'." if fluid.unlisted_gas else ""))
+            rows.append(Row(row + 1, name, _fluid(layout, row, name)))
         except InputError as error:
             rows.append(Row(row + 1, name, None, str(error)))
     return rows
@@ -96,119 +89,37 @@ def _fluid(layout: Layout, row: int, name: str) -> Fluid:
     if isnan(temperature):
         raise InputError("the temperature is missing.")
     notes: list[str] = []
-    oil_cuts, gas_cuts = _given(layout.oil, row), _given(layout.gas, row)
-    oil = _oil(oil_cuts, notes)
-    unlisted = _unlisted_gas(layout, gas_cuts)
-    plus_molar_mass, c5_molar_mass = _molar_masses(layout, row, oil, oil_cuts)
+    masses = {first: _value(numbers, row, 80, 1200, "g/mol") for first, numbers in layout.molar_masses.items()}
+    masses = {first: mass for first, mass in masses.items() if not isnan(mass)}
+    oil_cuts = oil_by_mole(_given(layout.oil, row), masses, notes)
+    oil = oil_composition(oil_cuts)
     light_cuts = [(cut, share) for cut, share in oil_cuts if cut.first >= 7 and cut.last <= 10]
     return Fluid(
         name=name,
         temperature=temperature,
         oil=oil,
-        gas=_gas(gas_cuts, unlisted, notes) if layout.gas else _pure_co2(notes),
-        plus_molar_mass=plus_molar_mass,
-        stated_c5_molar_mass=c5_molar_mass,
+        gas=_gas(layout, row, notes),
+        plus_molar_mass=plus_molar_mass(masses, oil, oil_cuts),
+        stated_c5_molar_mass=masses.get(5, nan),
         plus_gravity=_value(layout.scalars.get("gravity"), row, 0.7, 1.1, "g/cm3"),
         c7_to_c10=sum(share for _, share in light_cuts) if any(cut.last == 10 for cut, _ in light_cuts) else nan,
         pressure=_value(layout.scalars.get("pressure"), row, 0.1, 300, "MPa"),
         measured=_value(layout.scalars.get("measured"), row, 0.5, 200, "MPa"),
         oil_name=_label(layout, "oil_name", row),
         lumped=any(0 < cut.first < min(cut.last, 7) for cut, _ in oil_cuts),
-        unlisted_gas=unlisted,
         notes=tuple(notes),
     )
 
 
-Shares = list[tuple[Cut, float]]
+def _gas(layout: Layout, row: int, notes: list[str]) -> dict[str, float]:
+    """From the row's shares, or else from the name of a pure gas."""
+    if not layout.gas and "gas_name" not in layout.labels:
+        notes.append("The table names no gas, so it is taken to be pure CO2.")
+        return {"CO2": 100.0}
+    shares, name = _given(layout.gas, row), _label(layout, "gas_name", row)
+    return {pure_gas(name): 100.0} if name and not shares else gas_composition(shares, notes)
 
 
 def _given(cuts: list[Cut], row: int) -> Shares:
-    shares = [(cut, _value(cut.numbers, row, 0, 100 + SUM_TOLERANCE, "mol%")) for cut in cuts]
+    shares = [(cut, _value(cut.numbers, row, 0, 100 + SUM_TOLERANCE, "wt%" if cut.by_mass else "mol%")) for cut in cuts]
     return [(cut, share) for cut, share in shares if not isnan(share)]
-
-
-def _spread(shares: Shares, proportions: Sequence[float]) -> dict[str, float]:
-    """The components up to C6 that the cuts cover."""
-    parts: dict[str, float] = {}
-    for cut, share in shares:
-        covered = {f"C{n}": part for n, part in enumerate(proportions, 1) if cut.first <= n <= cut.last}
-        for name, part in ({cut.name: 1.0} if cut.name else covered).items():
-            parts[name] = parts.get(name, 0.0) + share * part / (sum(covered.values()) or 1)
-    return parts
-
-
-def _scale(total: float, side: str, notes: list[str]) -> float:
-    """The factor that brings a sum to 100, if it is close enough to be rounding."""
-    if abs(total - 100) > SUM_TOLERANCE:
-        hint = "If these are fractions, write [mol/mol] in the headings." if total < 1.1 else "Correct the shares."
-        raise InputError(f"the {side} sums to {total:.5g} mol%, not 100. {hint}")
-    if abs(total - 100) > 0.1:
-        notes.append(f"The {side} summed to {total:.5g} mol% and was scaled to 100.")
-    return 100 / total
-
-
-def _oil(shares: Shares, notes: list[str]) -> dict[str, float]:
-    """With a plus fraction the shares must sum to 100. Without one, C7+ is the rest and gaps stay unknown."""
-    if any((cut.first, cut.last) == (7, inf) for cut, _ in shares):
-        shares = [(cut, share) for cut, share in shares if cut.first < 7 or (cut.first, cut.last) == (7, inf)]
-    light = [(cut, share) for cut, share in shares if cut.last < 7]
-    oil, total = _spread(light, OIL_PROPORTIONS), sum(share for _, share in shares)
-    plus_from = min((cut.first for cut, _ in shares if cut.last > 6), default=7)
-    if any(cut.last == inf for cut, _ in shares):
-        factor = _scale(total, "oil", notes)
-        oil = {name: share * factor for name, share in oil.items()} | dict.fromkeys(HYDROCARBONS[plus_from - 1 :], nan)
-    elif total > 100:
-        raise InputError(f"the oil sums to {total:.5g} mol% without its C7+. Correct the shares.")
-    elif 0 < total <= 1 and not all(cut.numbers.unit_stated for cut, _ in shares):
-        raise InputError(f"the oil's shares sum to {total:.3g} mol%. If they are fractions, write [mol/mol].")
-    else:
-        oil = dict.fromkeys(HYDROCARBONS, nan) | oil
-    if (heavy := 100 - sum(oil.values())) < 0.5:
-        raise InputError("the oil holds almost no C7+. Enter the reservoir oil here, and the gas in the Gas columns.")
-    return oil | {PLUS: heavy}
-
-
-def _pure_co2(notes: list[str]) -> dict[str, float]:
-    notes.append("The table names no gas, so it is taken to be pure CO2.")
-    return {"CO2": 100.0}
-
-
-def _unlisted_gas(layout: Layout, shares: Shares) -> float:
-    """A lumped table that lists all four light gases and no heavy end leaves C2+ to the gas, as C7+ to the oil."""
-    listed = {cut.name or cut.last for cut in layout.gas}
-    if listed != {"CO2", "H2S", "N2", 1} or any(cut.last == inf for cut in layout.oil):
-        return 0.0
-    rest = 100 - sum(share for _, share in shares)
-    return rest if SUM_TOLERANCE < rest <= MOST_UNLISTED_GAS else 0.0
-
-
-def _gas(shares: Shares, unlisted: float, notes: list[str]) -> dict[str, float]:
-    gas = _spread(shares, GAS_PROPORTIONS)
-    if unlisted:
-        gas |= {
-            name: unlisted * part / sum(GAS_PROPORTIONS[1:])
-            for name, part in zip(MIDDLE, GAS_PROPORTIONS[1:], strict=True)
-        }
-    if heavy := sum(share for cut, share in shares if cut.first > 6):
-        gas["C6"] = gas.get("C6", 0.0) + heavy
-        notes.append(f"The gas's {heavy:.3g} mol% of C7+ is counted as C6.")
-    factor = _scale(sum(gas.values()), "gas", notes)
-    return {name: share * factor for name, share in gas.items() if share}
-
-
-def _molar_masses(layout: Layout, row: int, oil: dict[str, float], shares: Shares) -> tuple[float, float]:
-    """Of C7+, by mass balance from whichever plus fraction has one; and of C5+ if stated."""
-    stated = {first: _value(numbers, row, 80, 1200, "g/mol") for first, numbers in layout.molar_masses.items()}
-    stated = {first: mass for first, mass in stated.items() if not isnan(mass)}
-    first = min(stated, key=lambda n: abs(n - 7), default=7)
-    mass = stated.get(first, nan)
-    if first in (5, 6):
-        light = oil.get("C6", 0.0) + (oil.get("C5", 0.0) if first == 5 else 0.0)
-        mass += light * (mass - (C5_C6_MOLAR_MASS if first == 5 else PURE["C6"].molar_mass)) / oil[PLUS]
-    elif first != 7:
-        cuts = [(7 * (cut.first + cut.last) - 4, share) for cut, share in shares if cut.first >= 7 and cut.last < first]
-        complete = any(cut.last == first - 1 for cut, _ in shares) and cuts
-        mass = mass - sum((mass - own) * share for own, share in cuts) / oil[PLUS] if complete else nan
-    if mass < 100 or mass > 700:
-        raise InputError(f"the molar mass of C7+ comes to {mass:.4g} g/mol, outside 100 to 700. Check it and its unit.")
-    return mass, stated.get(5, nan)

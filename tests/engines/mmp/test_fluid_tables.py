@@ -42,7 +42,7 @@ def test_one_fluid_however_it_is_written(text):
     ("row", "problem"),
     [
         ("70,30,20,8,220,80,10", "the gas sums to 90 mol%"),
-        ("70,80,20,8,220,90,10", "the oil sums to 108 mol%"),
+        ("70,80,20,8,220,90,10", "the oil sums to 108%"),
         ("70,-3,20,8,220,90,10", "Oil C1+N2 is -3 mol%"),
         ("350,30,20,8,220,90,10", "T is 350 degC"),
         (",30,20,8,220,90,10", "temperature is missing"),
@@ -69,17 +69,53 @@ def test_detailed_sum_is_scaled_with_a_note_only_when_close():
     assert "sums to 90" in far.problem
 
 
-def test_a_lumped_table_of_the_four_light_gases_leaves_the_rest_to_c2_plus_and_says_so():
-    heading = LUMPED.strip() + ",Gas H2S,Gas N2\n"
-    whole, short, over = rows_of(
-        heading + "70,30,20,8,220,90,10,0,0\n70,30,20,8,220,80,10,0,0\n70,30,20,8,220,95,10,0,0"
-    )
-    assert short.fluid.in_gas("C2", "C3", "C4", "C5", "C6") == pytest.approx(10)
+def test_a_short_gas_is_an_error_even_when_all_four_light_gases_are_listed():
+    whole, short = rows_of(LUMPED.strip() + ",Gas H2S,Gas N2\n70,30,20,8,220,90,10,0,0\n70,30,20,8,220,80,10,0,0")
+    assert whole.fluid is not None
+    assert short.fluid is None
     assert "sums to 90" in short.problem
-    sure, unsure = (Methods(always_eos=False).answer(row.fluid).recommended for row in (whole, short))
-    assert unsure.half_width > sure.half_width
-    assert "not listed" in unsure.extrapolation[0]
-    assert over.fluid is None
+    assert "Gas C2+" in short.problem
+
+
+@pytest.mark.parametrize("group", ["Gas C2+ [mol%]", "Gas C2-C5", "C2+ in gas (%)", "Inj. C2-C6 mol%"])
+def test_a_lumped_heavy_end_of_the_gas_lowers_the_mmp(group):
+    rich, lean = rows_of(f"{LUMPED.strip()},{group}\n70,30,20,8,220,80,10,10\n70,30,20,8,220,90,10,0")
+    assert rich.fluid.in_gas("C2", "C3", "C4", "C5", "C6") == pytest.approx(10)
+    methods = Methods(always_eos=False)
+    assert methods.answer(rich.fluid).recommended.mmp < methods.answer(lean.fluid).recommended.mmp
+
+
+def test_a_gas_given_by_name_is_not_taken_for_co2():
+    nitrogen, methane, unknown, blank = rows_of("T [degC],Injection gas\n70,Nitrogen\n70,CH4\n70,flue\n70,")
+    assert (nitrogen.fluid.gas, methane.fluid.gas) == ({"N2": 100}, {"C1": 100})
+    assert "'flue'" in unknown.problem
+    assert "gas is missing" in blank.problem
+
+
+# 30 mol C1, 20 C3, 8 C5 and 42 of C7+ at 220 g/mol weigh 481.3, 881.9, 577.2 and 9,240 g; C5+ has 196.3 g/mol.
+# 90 mol CO2 and 10 mol C1 weigh 3,960.9 and 160.4 g.
+@pytest.mark.parametrize(
+    ("headings", "oil"),
+    [
+        ("C1 [wt%],C3 [wt%],C5 [wt%],C7+ [wt%],M C7+", "4.305,7.888,5.163,82.644,220"),
+        ("C1 [kg/kg],C3 [kg/kg],C5 [kg/kg],C7+ [kg/kg],M C5+", "0.04305,0.07888,0.05163,0.82644,196.34"),
+        ("C1 wt%,C2 wt%,C3 wt%,C4 wt%,C5 (mass %),C6 wt%,M C7+", "4.305,0,7.888,0,5.163,0,220"),
+        ("C1 [mol%],C1 [wt%],C2-C6 [mol%],C2-C6 [wt%],M C7+", "30,4.3,28,13.1,220"),
+    ],
+)
+def test_mass_shares_become_mole_shares(headings, oil):
+    fluid = rows_of(f"T [degC],{headings},Gas CO2 (wt%),Gas C1 (wt%)\n70,{oil},96.107,3.893")[0].fluid
+    assert (fluid.volatiles, fluid.intermediates, fluid.oil["C7+"]) == pytest.approx((30, 28, 42), abs=0.01)
+    assert fluid.gas == pytest.approx({"CO2": 90, "C1": 10}, abs=0.01)
+
+
+def test_mass_shares_need_a_molar_mass_and_no_gap():
+    assert "M C7+" in rows_of("T [degC],C1 [wt%],C2-C6 [wt%]\n70,4,13")[0].problem
+    assert "all of C1 to C6" in rows_of("T [degC],C1 [wt%],M C7+\n70,4,220")[0].problem
+
+
+def test_an_api_gravity_does_not_name_the_oil():
+    assert rows_of("T_degC,Oil API\n70,35")[0].fluid.oil_name == ""
 
 
 def test_fractions_without_a_unit_are_not_taken_for_a_dead_oil():
@@ -101,7 +137,10 @@ def test_a_group_left_out_is_unknown_rather_than_zero():
         ("C1,C2\n30,5", "no temperature"),
         ("T [degC],C2,C2-C4\n70,5,20", "count twice"),
         ("T [degC],C1,Methane\n70,5,20", "repeats"),
-        ("T [degC],Oil C1 [wt%]\n70,5", "wt%"),
+        ("T [degC],C1 [wt%],C2 [mol%]\n70,5,5", "partly by mass"),
+        ("T [degC],C1+N2,N2\n70,30,1", "count twice"),
+        ("T [degC],Gas CO2,Gas C1+N2\n70,80,20", "not known"),
+        ("T [degC],CO2 purity [%]\n70,80", "not known"),
         ("T [degC],Gas He [mol%]\n70,5", "not known"),
     ],
 )
@@ -125,9 +164,12 @@ HEADINGS = ["C1", "N2", "C2-C4", "C5+", "C6", "C7+", "C7-C10", "C11+", "M C5+", 
 
 
 @given(
-    st.floats(0, 260), st.dictionaries(st.sampled_from(HEADINGS), st.sampled_from([0, 2, 50, 100, 220, np.nan, np.inf]))
+    st.floats(0, 260),
+    st.dictionaries(st.sampled_from(HEADINGS), st.sampled_from([0, 2, 50, 100, 220, np.nan, np.inf])),
+    st.sampled_from(["", " [wt%]"]),
 )
-def test_any_row_gives_a_problem_or_a_positive_mmp(temperature, cells):
+def test_any_row_gives_a_problem_or_a_positive_mmp(temperature, cells, unit):
+    columns = {key if key.startswith("M ") else key + unit: [value] for key, value in cells.items()}
     with suppress(InputError):
-        row = read_rows(Table.of("fluids", {"T [degC]": [temperature], **{key: [cells[key]] for key in cells}}))[0]
+        row = read_rows(Table.of("fluids", {"T [degC]": [temperature], **columns}))[0]
         assert row.fluid is None or Methods(always_eos=False).answer(row.fluid).recommended.mmp > 0

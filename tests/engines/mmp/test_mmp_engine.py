@@ -59,6 +59,14 @@ def test_report_plots_methods_and_sweeps_beside_reservoir_pressure(run):
     assert any("up to about 13 mol% of added C1" in note for note in card.notes)
 
 
+def test_the_table_alone_takes_no_sweeps_and_can_do_without_the_equation_of_state_for_co2():
+    context = Context(outputs=frozenset({"mmp"}))
+    results = compute("mmp", {"fluids": FLUIDS}, {"contacts": 100, "always_eos": False}, context=context)
+    assert set(results) == {"mmp"}
+    assert list(np.isfinite(results["mmp"]["Equation of state"].values)) == [False, False, False, True]
+    assert np.isfinite(results["mmp"]["MMP"].values[[0, 2, 3]]).all()
+
+
 def test_a_table_with_no_usable_row_or_an_unknown_fluid_is_refused():
     with pytest.raises(InputError, match="row 1"):
         compute("mmp", {"fluids": parse_table("Name,T [degC]\na,900", "fluids")})
