@@ -33,6 +33,10 @@ WEIGHTS, DOUBTS, FLOORS = np.array(
         (3.74, 2.0, 0.0),  # nitrogen against an oil poor in methane
     ]
 ).T
+KINDS = np.repeat([0, 1], [5, 7])  # the terms for acid gas, and those for other gas
+HUBER_LIMIT = 1.5  # in standard deviations; a larger miss counts linearly
+DOUBT_SCALES = (0.15, 3.0)  # how far the tests may narrow or widen DOUBTS
+LEAST_SCATTER = 0.03  # in ln MMP
 
 
 def _filled(value: float, typical: float) -> float:
@@ -67,17 +71,34 @@ def screening_mmp(fluid: Fluid) -> float:
 def calibrate(rows: Array, log_mmp: Array, oils: Array) -> Array:
     """Weights for these rows of terms: a robust ridge fit that is drawn to WEIGHTS and bounded by FLOORS.
 
-    Tests on one oil share its errors, so together they count as the square root of their number.
+    Tests on one oil share an error, so their mean counts for little more than one test, while their differences count
+    in full (a random-effects model). The DOUBTS narrow when the tests agree with WEIGHTS, and widen when they do not
+    (MacKay's evidence rule).
     """
     from scipy.optimize import lsq_linear
 
-    importance = np.bincount(oils)[oils] ** -0.25
-    trust = importance / 0.15
-    for _ in range(4):
-        matrix = np.vstack([rows * trust[:, None], np.diag(1 / DOUBTS)])
-        wanted = np.concatenate([log_mmp * trust, WEIGHTS / DOUBTS])
-        weights: Array = lsq_linear(matrix, wanted, (FLOORS, np.inf), method="bvls").x
-        misses = np.abs(log_mmp - rows @ weights)
-        scatter = max(1.48 * np.median(misses), 0.03)
-        trust = importance / scatter / np.sqrt(np.maximum(misses / (1.345 * scatter), 1))
-    return weights
+    _, oils, tests = np.unique(oils, return_inverse=True, return_counts=True)
+    system = np.column_stack([rows, log_mmp])
+    means = np.array([np.bincount(oils, column) / tests for column in system.T]).T[oils]
+    weights, doubts = WEIGHTS, DOUBTS
+    for _ in range(6):
+        own, shared = _scatters(log_mmp - rows @ weights, oils, tests)
+        kept = own / np.sqrt(own**2 + tests[oils] * shared**2)
+        whitened = (system - (1 - kept[:, None]) * means) / own
+        whitened /= np.sqrt(np.maximum(np.abs(whitened @ np.append(weights, -1)) / HUBER_LIMIT, 1))[:, None]
+        matrix = np.vstack([whitened[:, :-1], np.diag(1 / doubts)])
+        wanted = np.concatenate([whitened[:, -1], WEIGHTS / doubts])
+        weights = lsq_linear(matrix, wanted, (FLOORS, np.inf), method="bvls").x
+        determined = 1 - np.diag(np.linalg.inv(matrix.T @ matrix)) / doubts**2
+        moved = np.bincount(KINDS, ((weights - WEIGHTS) / DOUBTS) ** 2) / (np.bincount(KINDS, determined) + 1e-9)
+        doubts = DOUBTS * np.clip(np.sqrt(moved), *DOUBT_SCALES)[KINDS]
+    return np.asarray(weights)
+
+
+def _scatters(misses: Array, oils: Array, tests: Array) -> tuple[float, float]:
+    """Standard deviations of a test's own error and of the one that its oil shares: 1.25 mean absolute values."""
+    means, repeated = np.bincount(oils, misses) / tests, tests[oils] > 1
+    spread = np.abs(misses - means[oils])[repeated] / np.sqrt(1 - 1 / tests[oils][repeated])
+    own = max(1.25 * spread.sum() / max(len(spread), 1), LEAST_SCATTER)
+    shared = (1.25 * np.abs(means).mean()) ** 2 - own**2 * np.mean(1 / tests)
+    return own, float(np.sqrt(max(shared, LEAST_SCATTER**2)))

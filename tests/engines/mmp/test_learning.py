@@ -13,11 +13,13 @@ from geomodeler_engines.mmp.learning.boosting import Booster, Tuned
 from geomodeler_engines.mmp.learning.model import Learned, pack
 from geomodeler_engines.mmp.learning.samples import final_split, folds, input_names, oil_numbers, sample
 from geomodeler_engines.mmp.learning.swarm import fly
+from geomodeler_engines.mmp.learning.training import half_width
+from geomodeler_engines.mmp.learning.tuning import PROTOCOLS, CrossValidation
 from geomodeler_engines.mmp.methods import Methods
 from geomodeler_engines.mmp.presets import EXAMPLE, GASES
 from geomodeler_engines.mmp.rows import as_table, read_rows
 from geomodeler_engines.mmp.simulated import simulated_table
-from geomodeler_engines.mmp.trend import screening_mmp
+from geomodeler_engines.mmp.trend import WEIGHTS, calibrate, screening_mmp
 from geomodeler_engines.runner import compute
 from tests.engines.mmp.published import measured_fluids
 
@@ -99,6 +101,35 @@ def test_mmp_rises_with_temperature_even_when_measurements_disagree():
     for gas in GASES.values():
         curve = [learned.estimate(replace(EXAMPLE, gas=gas).at(t)).mmp for t in np.linspace(20, 180, 17)]
         assert (np.diff(curve) > 0).all()
+
+
+def test_errors_shared_by_the_tests_of_an_oil_do_not_spoil_a_sound_trend():
+    samples, rng, drifts = samples_of(measured_fluids(12, 10)), np.random.default_rng(0), []
+    sound = samples.terms @ WEIGHTS
+    for _ in range(20):
+        noisy = sound + rng.normal(0, 0.12, 12)[samples.oils] + rng.normal(0, 0.04, len(samples))
+        drifts.append(np.abs(samples.terms @ calibrate(samples.terms, noisy, samples.oils) - sound).mean())
+    # The mean of 12 oils alone is off by 0.8 * 0.12 / sqrt(12) on average.
+    assert np.mean(drifts) < 0.028
+
+
+def test_band_covers_nine_in_ten_new_oils_when_each_oil_has_many_rows():
+    rng = np.random.default_rng(0)
+    widths = np.array([half_width(np.repeat(rng.normal(0, 0.1, 10), 8), oils=10) for _ in range(300)])
+    assert np.mean(np.abs(rng.normal(0, 0.1, (50, 300))) <= widths) == pytest.approx(0.9, abs=0.02)
+
+
+def test_trees_are_kept_for_a_real_pattern_and_dropped_for_noise():
+    samples, rng = samples_of(measured_fluids(40, 11)), np.random.default_rng(0)
+    noise = rng.normal(0, 0.08, 40)[samples.oils]
+    column = samples.inputs[:, samples.names.index("c5_to_c6")]
+    kept = []
+    for step in (0.0, 0.4):
+        noisy = replace(samples, mmp=np.exp(samples.terms @ WEIGHTS + noise + step * (column > np.median(column))))
+        validation = CrossValidation(noisy, folds(noisy, 5, True, rng), PROTOCOLS["guided"], 0, lambda: None)
+        tuned = validation.discounted(validation.score(Tuned(20, 0.2, 1, 0.9)))
+        kept.append(tuned.trees * tuned.learning_rate)
+    assert kept[0] < 0.1 < 1 < kept[1]
 
 
 def test_alpha_changes_the_fit():

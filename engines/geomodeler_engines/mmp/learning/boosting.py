@@ -11,6 +11,7 @@ from ...core import Array
 from ..trend import calibrate
 from .samples import Samples
 
+OILS_PER_LEAF = 2
 LOWEST_MMP = 0.1  # MPa; raw trees with a high learning rate can overshoot below zero
 
 
@@ -27,18 +28,21 @@ class Booster:
     """A ``guided`` booster learns ln(MMP / trend), and any other the MMP itself, as in the paper.
 
     Guided trees never see the temperature. It acts through the trend alone, so the MMP rises with it everywhere.
+    They start from the trend, every oil weighs the same, and no leaf can fit the error of a single oil.
     """
 
     def __init__(self, samples: Samples, tuned: Tuned, guided: bool, seed: int) -> None:
         self._weights = calibrate(samples.terms, np.log(samples.mmp), samples.oils) if guided else None
         self._inputs = self._features(samples)
         self._target = samples.mmp if self._weights is None else np.log(samples.mmp) - samples.terms @ self._weights
+        self._importance = 1 / np.bincount(samples.oils)[samples.oils] if guided else None
         self._trees = GradientBoostingRegressor(
             loss="huber",
             alpha=tuned.alpha,
             learning_rate=tuned.learning_rate,
             max_depth=tuned.depth,
-            min_samples_leaf=3 if guided else 1,
+            init="zero" if guided else None,
+            min_weight_fraction_leaf=min(OILS_PER_LEAF / len(set(samples.oils)), 0.5) if guided else 0,
             random_state=seed,
             warm_start=True,
         )
@@ -47,7 +51,7 @@ class Booster:
         """Add trees until there are so many. ``check`` is called after each and may raise to cancel."""
         self._trees.n_estimators = trees
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            self._trees.fit(self._inputs, self._target, monitor=lambda *_: check())
+            self._trees.fit(self._inputs, self._target, self._importance, monitor=lambda *_: check())
         return self
 
     def predict(self, samples: Samples) -> Array:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 
 import numpy as np
 
 from ...core import Array, Card, Context, Model
-from ...geostats.splits import Fold
 from ..fluid import QUANTITIES, Fluid
 from ..methods import Answer, Methods
 from ..trend import screening_mmp
@@ -53,8 +51,7 @@ def train(study: Study, rng: np.random.Generator, context: Context) -> tuple[Mod
     raw = sample(study.fluids, input_names(study.fluids, grouped=False))
     _warn_of_gaps(study, samples, context)
     split = final_split(samples, guided, rng)
-    history = _search(study, samples.take(split.train), seed, rng, context.part(0.2, 0.9))
-    tuned = history[-1].tuned
+    tuned, history = _search(study, samples.take(split.train), seed, rng, context.part(0.2, 0.9))
     context.progress(0.9, "Validating")
     held_out = _held_out(samples, tuned, guided, seed, rng, context)
     validation = None if study.simulated else _validate(answers, held_out, samples.oils)
@@ -69,7 +66,7 @@ def train(study: Study, rng: np.random.Generator, context: Context) -> tuple[Mod
         *charts.parities(scores, study.simulated),
         *charts.exploration(raw, study.simulated),
     )
-    return model, Card(title, _notes(study, scores, split, held_out), tables, plots)
+    return model, Card(title, _notes(study, scores, held_out, tuned), tables, plots)
 
 
 def _untrained(study: Study, context: Context) -> list[Answer]:
@@ -85,7 +82,10 @@ def _warn_of_gaps(study: Study, samples: Samples, context: Context) -> None:
             context.warn(f"{study.source}: {gaps} rows lack {quantity.label}; a typical value stands in for training.")
 
 
-def _search(study: Study, samples: Samples, seed: int, rng: np.random.Generator, context: Context) -> list[Generation]:
+def _search(
+    study: Study, samples: Samples, seed: int, rng: np.random.Generator, context: Context
+) -> tuple[Tuned, list[Generation]]:
+    """The settings to use, and the best of each generation."""
     protocol, history = study.protocol, []
     validation = CrossValidation(samples, folds(samples, FOLDS, protocol.guided, rng), protocol, seed, context.check)
     context.progress(0, "Tuning")
@@ -95,7 +95,7 @@ def _search(study: Study, samples: Samples, seed: int, rng: np.random.Generator,
         context.progress(share, f"Generation {len(history)}: {best.deviation:.1f}% deviation")
         live = charts.convergence(history, study.simulated), charts.live_parity(samples.mmp, best, study.simulated)
         context.show("training", Card(f"Tuning on {study.source}", charts=live))
-    return history
+    return validation.discounted(history[-1]) if protocol.guided else history[-1].tuned, history
 
 
 def _held_out(
@@ -109,10 +109,14 @@ def _held_out(
     return predicted
 
 
-def half_width(log_errors: Array) -> float:
-    """Of the 90% band in ln MMP: the conformal quantile, or a margin on the worst error when there are few."""
-    errors, rank = np.sort(np.abs(log_errors)), ceil(0.9 * (len(log_errors) + 1))
-    return float(max(errors[rank - 1] if rank <= len(errors) else 1.2 * errors[-1], NARROWEST_BAND))
+def half_width(log_errors: Array, oils: int) -> float:
+    """Of the 90% band in ln MMP: the conformal quantile, or a margin on the worst error when the oils are few.
+
+    Tests on one oil share its error, so the oils, not the rows, are the independent cases.
+    """
+    errors, level = np.abs(log_errors), 0.9 * (oils + 1) / oils
+    width = np.quantile(errors, level, method="higher") if level <= 1 else 1.2 * errors.max()
+    return float(max(width, NARROWEST_BAND))
 
 
 def _validate(answers: Sequence[Answer], held_out: Array, oils: Array) -> dict[str, Validation]:
@@ -124,7 +128,7 @@ def _validate(answers: Sequence[Answer], held_out: Array, oils: Array) -> dict[s
             int(rows.sum()),
             deviation(held_out[rows], measured[rows]),
             deviation(untrained[rows], measured[rows]),
-            half_width(np.log(held_out[rows] / measured[rows])),
+            half_width(np.log(held_out[rows] / measured[rows]), len(set(oils[rows]))),
             sorted({answer.recommended.method for answer in answers if answer.fluid.gas_kind == kind}),
         )
         for kind in np.unique(kinds)
@@ -132,14 +136,17 @@ def _validate(answers: Sequence[Answer], held_out: Array, oils: Array) -> dict[s
     }
 
 
-def _notes(study: Study, scores: Scores, split: Fold, held_out: Array) -> tuple[str, ...]:
+def _notes(study: Study, scores: Scores, held_out: Array, tuned: Tuned) -> tuple[str, ...]:
+    split = scores.split
     tested = deviation(scores.predictions["PSO-GBDT"][split.test], scores.measured[split.test])
     how = "whole oils" if study.protocol.guided else "random rows, which flatters when an oil has several"
     notes = (
         f"PSO-GBDT deviates by {tested:.1f}% on {len(split.test)} test rows that the swarm never saw ({how}). "
         f"It was tuned on the other {len(split.train)}.",
         f"With each oil held out in turn it deviates by {deviation(held_out, scores.measured):.1f}% over all rows.",
-        "The stored model is fitted to all rows.",
+        "The stored model is fitted to all rows."
+        + " More trees gained no more than chance would, so it is almost the reweighted trend alone."
+        * (tuned.trees == 1),
     )
     simulated = "These rows are simulated by the equation of state. The scores say nothing about real oils."
     return (simulated, *notes) if study.simulated else notes

@@ -12,12 +12,14 @@ import numpy as np
 
 from ...core import Array
 from ...geostats.splits import Fold
+from ..trend import calibrate
 from .boosting import Booster, Tuned
 from .samples import Samples
 from .swarm import fly
 
 RATE_STEPS, ALPHA_STEPS = 6, 5
 TREES_PER_STEP = 20
+LUCKY_GAIN = 1.5  # in standard errors: what the best of many settings gains by chance alone
 WORTHWHILE = 0.003  # the relative gain for which it pays to go on
 
 
@@ -77,6 +79,23 @@ class CrossValidation:
         trees = fewest + int(np.argmin(deviations[fewest - 1 : tuned.trees]))
         used = self.trees_fitted / self.protocol.budget
         return Generation(tuned._replace(trees=trees), float(deviations[trees - 1]), stages[trees - 1], used)
+
+    def discounted(self, best: Generation) -> Tuned:
+        """The best settings, slowed by the share of their gain over the bare trend that may be luck.
+
+        With a gain of z standard errors, taken over whole oils, about 1 - (LUCKY_GAIN / z)^2 of the rate is kept.
+        """
+        samples, trend = self.samples, np.empty(len(self.samples))
+        for train, test in self.folds:
+            weights = calibrate(samples.terms[train], np.log(samples.mmp[train]), samples.oils[train])
+            trend[test] = np.exp(samples.terms[test] @ weights)
+        gains = np.abs(trend / samples.mmp - 1) - np.abs(best.predicted / samples.mmp - 1)
+        error = np.linalg.norm(np.bincount(samples.oils, gains - gains.mean()))
+        luck = LUCKY_GAIN * error * (1 + 6 / len(set(samples.oils)))  # few oils leave the error itself uncertain
+        if gains.sum() <= luck:
+            return best.tuned._replace(trees=1, learning_rate=self.protocol.learning_rate[0])
+        rate = float(best.tuned.learning_rate * (1 - (luck / gains.sum()) ** 2))
+        return best.tuned._replace(learning_rate=max(round(rate, 3), 0.001))
 
     def _deviations(self, stages: Array) -> Array:
         return 100 * np.abs(stages / self.samples.mmp - 1).mean(axis=1)
