@@ -24,11 +24,13 @@ def table_of_rows(name: str, rows: Sequence[Mapping[str, Any]]) -> Table:
 def stack_wells(name: str, rows: Sequence[tuple[Well, Array, Sequence[Column]]]) -> Table:
     """Each well's depths and columns in turn, under a Well column when there are several.
 
-    Depth is in the unit of the wells' files if they agree on one. A column that one well lacks is empty there.
+    Depth is in the unit of the wells' files if they agree on one, and unlabelled if a file states none. A column that
+    one well lacks is empty there.
     """
     unit = rows[0][0].depth_unit if len({well.depth_unit for well, _, _ in rows}) == 1 else "m"
+    label = "" if any(well.unitless_depth for well, _, _ in rows) else unit
     columns_by_well = {
-        well.name: [Column("DEPTH", units.convert(depth, "m", unit).round(6), unit), *columns]
+        well.name: [Column("DEPTH", units.convert(depth, "m", unit).round(6), label), *columns]
         for well, depth, columns in rows
     }
     wells = [{column.heading: column for column in columns} for columns in columns_by_well.values()]

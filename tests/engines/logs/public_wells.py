@@ -26,7 +26,9 @@ SONIC_WELLS = {"QSI 2": "velocity/qsi*", "Volve 15/9-19": "velocity/volve*"}
 
 def read(data, pattern, name):
     files = sorted((data / "logs").glob(pattern))
-    return merge_wells(replace(well, name=name) for path in files for well in read_wells(path, Context()))[0]
+    parts = (well for path in files for well in read_wells(path, Context()))
+    # The files that state no depth unit are in metres.
+    return merge_wells(replace(well, name=name, unitless_depth="") for well in parts)[0]
 
 
 def on_depths(well, depth, names):

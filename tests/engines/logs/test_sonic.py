@@ -135,6 +135,11 @@ def test_without_a_shear_log_vs_is_labelled_uncalibrated():
     assert results["Blind predicted velocities"].log("VS").name == "VS_UNCAL_PRED"
 
 
+def test_depths_without_a_unit_are_not_labelled_metres():
+    table = run(replace(BLIND, unitless_depth="blind.csv"), method="raymer")[0]["velocities"]
+    assert table.columns[0].heading == "DEPTH"
+
+
 def test_setting_that_the_method_does_not_read_is_reported():
     assert "Lithology is set, but the method 'calibrated'" in run(method="calibrated", lithology="chalk")[1]
 
