@@ -5,6 +5,7 @@ because first imports are part of what is measured. It needs a display, such as 
 """
 
 import json
+import logging
 import statistics
 import subprocess
 import sys
@@ -179,6 +180,7 @@ if __name__ == "__main__":
     from geomodeler_engines.project import Project
     from tests.session import open_window
 
+    logging.disable(logging.WARNING)
     project = Path(sys.argv[2]) / "project"
     if not project.exists():
         Project.create(project).close()
