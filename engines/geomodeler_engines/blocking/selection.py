@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..core import FaciesTable, InputError, Log, Well, facies_table, units
-from ..core.well import share_facies
+from ..core.shared_facies import share_facies
 
 _ROCK_KINDS = ("FACIES", "PHIT", "PHIE", "PERM", "NTG", "SW", "VSH")
 

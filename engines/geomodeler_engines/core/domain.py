@@ -14,6 +14,9 @@ from .hard_data import HardData
 from .property import Property
 from .table import Column
 
+# The role of the table of points whose file counts z upward.
+HEIGHTS = "heights"
+
 
 class Placed(NamedTuple):
     """Hard data in a domain: one row per cell, ``cells`` ``(n, 3)`` as ``(k, j, i)`` with k from the zone's top."""
@@ -88,6 +91,7 @@ class Domain:
             raise InputError(
                 f"No value of {hard.table.name} lies in an active cell of the {'zone' if self.zone.name else 'grid'}. "
                 "Check the coordinates, their units and the grid's origin."
+                + (" Its Z is read as height; head it Depth if it is one." if hard.table.role == HEIGHTS else "")
             )
         wells = np.full(len(cells), "") if hard.wells is None else hard.wells
         rows = Placed(cells[usable] - (self.zone.start, 0, 0), variable.values[usable].astype(float), wells[usable])
@@ -100,8 +104,20 @@ class Domain:
         assert hard.xyz is not None
         top_layer = float(np.median(self.grid.depths()[self.zone.start]))
         xyz = hard.xyz.copy()
+        if hard.table.role == HEIGHTS:
+            xyz[:, 2] = self._from_below(xyz[:, 2])
         xyz[np.isnan(xyz[:, 2]), 2] = top_layer
         return self.grid.locate(xyz)
+
+    def _from_below(self, depths: Array) -> Array:
+        """Points given by height. In a box that merely hangs from depth 0, heights count from its base.
+
+        A point on the face between two layers belongs to the upper one, as z = 1 does to GSLIB's second layer.
+        """
+        top, base = self.grid.bounds()[:, 2]
+        if top == 0 and (depths <= 0).all():
+            depths = depths + base
+        return np.maximum(depths - 1e-6 * (base - top), np.minimum(depths, top))
 
 
 def _one_per_cell(rows: Placed, shape: Shape, facies: bool, context: Context) -> Placed:

@@ -1,13 +1,15 @@
 """Wells: a path, logs and tops, all along measured depth in metres from the datum."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Array, freeze
-from .facies import FaciesTable, facies_table
+from .errors import InputError
+from .facies import FaciesTable
+from .names import free_name
 from .trajectory import Trajectory
 
 _SAME_DEPTH = 1e-5
@@ -88,7 +90,8 @@ class Well:
     """``head`` is (east, north) and ``datum`` the height of measured depth 0 above sea level, both in m.
 
     Without a trajectory the well is vertical below its head. Without a head, it has a position only if its trajectory
-    is not relative. ``depth_unit`` is the unit of the file that its logs came from.
+    is not relative. ``depth_unit`` is the unit of the file that its logs came from. Where the depths are not
+    known to be MD in m, ``unitless_depth`` says why; such a well serves to predict logs, but has no cells in a grid.
     """
 
     name: str
@@ -98,6 +101,7 @@ class Well:
     datum: float = 0.0
     tops: tuple[Top, ...] = ()
     depth_unit: str = "m"
+    unitless_depth: str = ""
 
     @property
     def local_path(self) -> Trajectory:
@@ -159,11 +163,14 @@ def _survey_merit(well: Well) -> tuple[bool, bool, bool]:
 
 
 def _merge(first: Well, second: Well) -> Well:
+    doubt = first.unitless_depth or second.unitless_depth
+    if doubt and first.logs and second.logs and first.depth_unit != second.depth_unit:
+        raise InputError(f"The logs of {first.name} cannot be joined. {doubt}")
     other, placed = sorted((second, first), key=_survey_merit)
     logs = list(first.logs)
     for log in second.logs:
         if not any(_same(log, other) for other in logs):
-            logs.append(replace(log, name=_free_name(log.name, {other.name for other in logs})))
+            logs.append(replace(log, name=free_name(log.name, (other.name for other in logs), ":")))
     tops = (*first.tops, *(top for top in second.tops if top not in first.tops))
     return replace(
         placed,
@@ -173,33 +180,8 @@ def _merge(first: Well, second: Well) -> Well:
         datum=placed.datum or other.datum,
         tops=tuple(sorted(tops, key=lambda top: (top.measured_depth, top.name))),
         depth_unit=first.depth_unit if first.logs else second.depth_unit,
+        unitless_depth=doubt,
     )
-
-
-def share_facies(logs: Sequence[Log]) -> list[Log]:
-    """Facies logs recoded so that a name has one code in all; a code is kept unless another name took it first.
-
-    A code that has no name of its own, such as "Facies 2", stands for whatever that code is in the other logs.
-    """
-    named = [facies for log in logs for facies in log.facies if facies_table([facies.code])[0].name != facies.name]
-    taken = {facies.code for log in logs for facies in log.facies}
-    codes: dict[str, int] = {}
-    names: dict[int, str] = {}
-    for facies in named:
-        if facies.name.casefold() not in codes:
-            code = facies.code if facies.code not in names else max(taken | set(names)) + 1
-            codes[facies.name.casefold()], names[code] = code, facies.name
-    return [_recoded(log, codes, names) if log.facies else log for log in logs]
-
-
-def _recoded(log: Log, codes: dict[str, int], names: dict[int, str]) -> Log:
-    values, table = log.values.copy(), {}
-    for facies in log.facies:
-        code = codes.get(facies.name.casefold(), facies.code)
-        values[log.values == facies.code] = code
-        unchanged = code == facies.code and names.get(code, facies.name) == facies.name
-        table[code] = facies if unchanged else facies_table([code], names)[0]
-    return replace(log, values=values, facies=tuple(table[code] for code in sorted(table)))
 
 
 def _same(log: Log, other: Log) -> bool:
@@ -208,8 +190,3 @@ def _same(log: Log, other: Log) -> bool:
         and np.array_equal(log.measured_depth, other.measured_depth)
         and np.array_equal(log.values, other.values, equal_nan=True)
     )
-
-
-def _free_name(name: str, taken: set[str]) -> str:
-    candidates = (name, *(f"{name}:{n}" for n in range(2, len(taken) + 3)))
-    return next(candidate for candidate in candidates if candidate not in taken)

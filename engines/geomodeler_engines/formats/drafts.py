@@ -17,7 +17,7 @@ from .previews import FACIES, LENGTHS, SKIP, VALUES, Preview, preview_items, pre
 from .tables import Sheet
 from .tables.headings import ROLES
 from .tables.writing import format_numbers
-from .wells.lengths import lacks_depth_unit
+from .wells.lengths import missing_depth_unit
 from .wells.sheets import classify
 
 
@@ -63,7 +63,7 @@ class Draft:
 
     @property
     def needs_unit(self) -> bool:
-        return bool(self.problem) and self.sheet is not None and lacks_depth_unit(self.sheet)
+        return bool(self.problem) and self.sheet is not None and bool(missing_depth_unit(self.sheet))
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -112,7 +112,7 @@ def _built(draft: Draft, context: Context) -> Draft:
     try:
         if isinstance(found, Sheet):
             sheet = _corrected_sheet(found, wanted)
-            items = sheet_items(sheet, _noting(context, notes))
+            items = _with_sure_depths(sheet_items(sheet, _noting(context, notes)))
         else:
             items = _corrected_items(found, wanted)
     except InputError as error:
@@ -122,11 +122,18 @@ def _built(draft: Draft, context: Context) -> Draft:
         previews = preview_sheet(found, sheet, items, wanted.uses)
     else:
         previews = preview_items(found, wanted.uses, wanted.units)
+    shown = tuple(note for note in notes if note != problem)
     said = [f"{label}: {describe(item)}" for label, item in list(items.items())[:1]]
     summary = "; ".join([*said, *([f"and {len(items) - 1} more"] if len(items) > 1 else [])])
-    return replace(
-        draft, sheet=sheet, items=items, notes=tuple(notes), problem=problem, previews=previews, summary=summary
-    )
+    return replace(draft, sheet=sheet, items=items, notes=shown, problem=problem, previews=previews, summary=summary)
+
+
+def _with_sure_depths(items: Items) -> Items:
+    """In the dialog a doubt about depths can be settled, so it does not enter the project."""
+    for item in items.values():
+        if isinstance(item, Well) and item.unitless_depth:
+            raise InputError(item.unitless_depth)
+    return items
 
 
 def _corrected_sheet(sheet: Sheet, wanted: Corrections) -> Sheet:

@@ -1,12 +1,12 @@
 """Any file as items of a project: what the import dialog, ``inspect`` and ``convert`` share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core import Context, Grid, InputError, Items, Log, Well, merge_wells
-from ..core.well import share_facies
+from ..core import Context, Grid, InputError, Items, Well, merge_wells
+from ..core.names import free_name
+from ..core.shared_facies import with_shared_facies
 from .points import sheet_points
 from .tables import Sheet
 from .wells import open_sheets, sheet_wells
@@ -108,16 +108,5 @@ def combine(parts: Sequence[Items]) -> Items:
     wells = merge_wells(item for part in parts for item in part.values() if isinstance(item, Well))
     items: Items = {well.name: well for well in with_shared_facies(wells)}
     for label, item in ((label, item) for part in parts for label, item in part.items() if not isinstance(item, Well)):
-        labels = (label, *(f"{label} {number}" for number in range(2, len(items) + 3)))
-        items[next(each for each in labels if each not in items)] = item
+        items[free_name(label, items)] = item
     return items
-
-
-def with_shared_facies(wells: Sequence[Well]) -> list[Well]:
-    """Wells whose facies logs of one name agree on their codes; earlier wells keep theirs."""
-    logs = [log for well in wells for log in well.logs if log.facies]
-    recoded: dict[Log, Log] = {}
-    for name in {log.name.casefold() for log in logs}:
-        alike = [log for log in logs if log.name.casefold() == name]
-        recoded |= dict(zip(alike, share_facies(alike), strict=True))
-    return [replace(well, logs=tuple(recoded.get(log, log) for log in well.logs)) for well in wells]

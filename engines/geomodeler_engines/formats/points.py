@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ..core import Array, Column, Context, HardData, InputError, Table
+from ..core.domain import HEIGHTS
 from .tables import Sheet
-from .wells.curves import standard, with_facies
+from .wells.curves import rock_types, standard, with_facies
 from .wells.lengths import metres, role_in_metres
 from .wells.sheets import open_sheets, report
 
@@ -32,10 +33,14 @@ def sheet_points(sheet: Sheet, context: Context) -> HardData:
         values = [Column("Depth", xyz[:, 2], "m")]  # Bare positions are points of a surface.
     if not values:
         raise InputError(f"{sheet.source} has positions but no values. Add a column of values.")
+    # An engine takes the first coded column for the facies, so zones and other labels go last.
+    facies = rock_types(values, sheet)
+    values.sort(key=lambda column: bool(column.facies) and column not in facies)
     columns = tuple(column for column, _ in standard(values, sheet, context))
+    role = HEIGHTS if sheet.find("elevation") and not sheet.find("z") else ""
     names = sheet.find("well")
     wells = names.values if names else np.full(len(sheet), sheet.well) if sheet.head else None
-    return HardData(Table(sheet.name, columns), xyz, cells, wells)
+    return HardData(Table(sheet.name, columns, role), xyz, cells, wells)
 
 
 def join_hard_data(parts: list[HardData], name: str) -> HardData:
@@ -49,7 +54,7 @@ def join_hard_data(parts: list[HardData], name: str) -> HardData:
         values, unit = np.concatenate([column.values for column in found]), max(column.unit for column in found)
         columns.append(Column(title, values, unit, tuple(facies[code] for code in sorted(facies))))
     xyz, cells, wells = (_joined([getattr(part, field) for part in parts]) for field in ("xyz", "cells", "wells"))
-    return HardData(Table(name, tuple(columns)), xyz, cells, wells)
+    return HardData(Table(name, tuple(columns), parts[0].table.role), xyz, cells, wells)
 
 
 def _joined(arrays: list[Array]) -> Array | None:
@@ -81,7 +86,7 @@ def _positions(sheet: Sheet, context: Context) -> Array:
         _require(sheet, column, column.values == column.values, "Give each point its position.")
     down = np.full(len(sheet), np.nan) if depth is None else metres(sheet, depth, context)
     if depth is not None and depth is sheet.find("elevation"):
-        down = -down
+        down = 0.0 - down
     elif (down < 0).all():
         context.warn(f"{sheet.source}: Z is read as depth, yet all of it is negative. For heights, head it Elevation.")
     return np.column_stack([np.array([role_in_metres(sheet, axis, context) for axis in "xy"]).T, down])

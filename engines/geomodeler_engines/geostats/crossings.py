@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import OUTSIDE, Array, Grid, Trajectory, Well
+from ..core import OUTSIDE, Array, Grid, InputError, Trajectory, Well
 
 _FIRST_STEP = 1.0
 _PRECISION = 1e-4
@@ -29,6 +29,8 @@ def cells_along(well: Well, grid: Grid) -> Crossings:
     found to 0.1 mm, so a layer thinner than the step is not missed.
     """
     path = well.path
+    if path is not None and well.unitless_depth:
+        raise InputError(f"{well.name} cannot be placed in a grid. {well.unitless_depth}")
     depths = np.empty(0) if path is None else _depths_near(path, grid)
     if path is None or len(depths) < 2:
         return Crossings(np.empty((0, 3), np.int64), np.empty(0), np.empty(0))

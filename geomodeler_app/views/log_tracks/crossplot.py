@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from geomodeler_engines.core import Array, Axis, Chart, InputError, Log, Series, Well, units
-from geomodeler_engines.core.well import share_facies
+from geomodeler_engines.core.shared_facies import share_facies
 
 from ...widgets.numbers import format_number
 from .tracks import LOGARITHMIC

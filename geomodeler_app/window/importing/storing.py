@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from geomodeler_engines.core import Context, Well, merge_wells
+from geomodeler_engines.core.shared_facies import with_shared_facies
 from geomodeler_engines.core.well import well_key
 from geomodeler_engines.formats.drafts import Draft, disagreements
-from geomodeler_engines.formats.importing import combine, with_shared_facies
+from geomodeler_engines.formats.importing import combine
 from geomodeler_engines.project import Entry, Project
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from geomodeler_app.panels.wells import WellsPanel
 from geomodeler_app.views.log_tracks import LogView
+from geomodeler_app.views.log_tracks.tracks import lay_out
 from geomodeler_engines.core import BoxGrid, Log, Top, Well, facies_table
 
 DEPTHS = np.linspace(1030, 1050, 201)
@@ -82,3 +83,10 @@ def test_well_is_placed_in_the_editor_and_then_blocked_by_cutoffs(drive, state):
     drive.type(blocking.form["cutoffs"], 75)
     hard = state.project.load(drive.run(blocking)["hard"].id)
     assert (hard.cells[0].tolist(), hard.table["Facies"].values.tolist()) == ([0, 1, 1], [0, 1, 1, 1])
+
+
+def test_measured_and_predicted_distributions_share_a_colour_scale():
+    measured = Log("T2_BINS", DEPTHS, np.full((201, 4), 0.02), "v/v", "T2")
+    predicted = Log("T2_PRED", DEPTHS, np.full((201, 4), 0.01), "v/v", "T2", predicted=True)
+    tracks = lay_out(Well("A", (measured, predicted)), None, False, "metric").tracks
+    assert [curve.scale for (curve,) in tracks] == [(0, 0.02), (0, 0.02)]

@@ -5,6 +5,7 @@ import pytest
 
 from geomodeler_engines.core import OUTSIDE, BoxGrid, Context, InputError, Log, Trajectory, Well, facies_table
 from geomodeler_engines.core.corner_point import CornerPointGrid
+from geomodeler_engines.formats.wells import read_wells
 from geomodeler_engines.geostats.crossings import cells_along
 from geomodeler_engines.runner import compute
 
@@ -145,3 +146,10 @@ def test_well_crosses_the_same_rock_whichever_way_j_runs():
     first, second = cells_along(well, north), cells_along(well, south)
     assert (first.cells * (1, -1, 1) + (0, 2, 0)).tolist() == second.cells.tolist()
     assert first.entry == pytest.approx(second.entry, abs=1e-3)
+
+
+@pytest.mark.parametrize(("heading", "cause"), [("DEPTH", "DEPTH has no unit"), ("TVDSS [m]", "no column of measured")])
+def test_depths_in_doubt_are_not_blocked(heading, cause, tmp_path):
+    (tmp_path / "A.csv").write_text(f"{heading},PHIT\n1031,0.2\n1032,0.3\n")
+    with pytest.raises(InputError, match=f"A cannot be placed in a grid.*{cause}"):
+        block([*read_wells(tmp_path / "A.csv", Context()), vertical("A")])

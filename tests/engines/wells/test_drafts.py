@@ -52,3 +52,10 @@ def test_folder_is_searched_without_hidden_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [path.name for path in find_files([tmp_path])] == ["b.csv", "a.las"]
+
+
+def test_log_by_vertical_depth_waits_until_the_user_calls_it_measured(draft):
+    first = draft("~V\nVERS. 2.0 :\n~C\nTVD.FT :\nGR.GAPI :\n~A\n1000 50\n", "a.las")
+    assert "no column of measured depth" in first.problem
+    (well,) = correct(first, Corrections(uses={"TVD": "md"}), Context()).items.values()
+    assert well.log("GR").measured_depth == pytest.approx([304.8])

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geomodeler_engines.core import Context, InputError, Log, Well, facies_table
+from geomodeler_engines.core import Context, InputError, Log, Well, facies_table, merge_wells
 from geomodeler_engines.formats.importing import combine, read_items
 from geomodeler_engines.formats.wells import convert_well_file, las, open_sheets, read_wells, write_well
 
@@ -188,3 +188,40 @@ def test_dlis_array_channel_becomes_an_array_log(tmp_path, monkeypatch):
     ((log,),) = (well.logs for well in read_wells(tmp_path / "a.dlis", Context()))
     assert (log.name, log.measured_depth[0]) == ("T2_DIST", pytest.approx(304.8))
     np.testing.assert_array_equal(log.values, [[1, 2, 3], [4, np.nan, 6]])
+
+
+def test_every_frame_is_converted_and_no_other_file_is_overwritten(data, tmp_path):
+    (tmp_path / "out_2000T.csv").write_text("mine")
+    convert_well_file(data / "logs/formats/uk_206_05a-3.dlis", tmp_path / "out.csv", Context())
+    lines = {path.name: len(path.read_text().splitlines()) for path in tmp_path.iterdir()}
+    assert lines == {"out.csv": 2302, "out_2000T.csv": 1, "out_2000T_2.csv": 922}
+
+
+def test_depth_without_a_unit_is_never_labelled_metres_or_joined_with_feet(read, tmp_path):
+    bare = read("Well,DEPTH,GR\nA-1,1000,50\nA-1,1001,60\n", "a.csv")
+    write_well(bare, tmp_path / "out.las")
+    index = lasio.read(tmp_path / "out.las").curves[0]
+    assert (index.unit, index.data.tolist()) == ("", [1000, 1001])
+    with pytest.raises(InputError, match=r"cannot be joined\. a\.csv: DEPTH has no unit"):
+        merge_wells([read(las_text("DEPT.FT RHOB.G/C3", "1000 2.5")), bare])
+
+
+def test_labels_beside_a_facies_log_are_not_taken_for_it(read):
+    rows = "".join(f"{n},Volve,Hugin,R1,{rock}\n" for n, rock in enumerate(["Sand", "Sand", "Clay", "Clay"]))
+    assert read(f"MD [m],Field,Formation,Run,Lith\n{rows}", "a.csv").log("FACIES").name == "Lith"
+
+
+def test_saturation_a_little_above_one_is_no_percentage(read):
+    assert read("MD [m],SW [v/v]\n1,1.02\n2,1.01\n3,0.3\n", "a.csv").log("SW").values.tolist() == [1.02, 1.01, 0.3]
+
+
+def test_lithology_shares_come_back_from_las_predicted_and_named(tmp_path):
+    shares = Log("LITHO_PROB_PRED", [1, 2], np.eye(2), "", "LITHOLOGY", predicted=True, bins=("Sand", "Clay"))
+    write_well(Well("A", (shares,)), tmp_path / "a.las")
+    (log,) = read_wells(tmp_path / "a.las", Context())[0].logs
+    assert (log.name, log.kind, log.predicted, log.bins) == (shares.name, "LITHOLOGY", True, shares.bins)
+
+
+def test_bins_headed_by_times_with_a_blank_are_one_array(read):
+    well = read("DEPT [ft],GR,4 ms,8 ms,16 ms,32 ms\n1000,50,1,2,3,4.5\n1001,60,1,2,3,4\n", "a.csv")
+    assert (well.log("T2").axis.tolist(), well.log("32 ms").values.tolist()) == ([4, 8, 16, 32], [4.5, 4])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geomodeler_engines.core import Context, InputError, Log, Trajectory, Well
+from geomodeler_engines.core import BoxGrid, Context, Domain, InputError, Log, Trajectory, Well
 from geomodeler_engines.formats.importing import read_items, sheet_items
 from geomodeler_engines.formats.points import read_hard_data
 from geomodeler_engines.formats.tables import read_table
@@ -197,3 +197,18 @@ def test_bare_positions_are_a_surface_if_they_cover_an_area_and_else_a_well(save
 def test_unlabelled_offsets_share_the_unit_of_the_depths(saved):
     (well,) = read_wells(saved("MD [ft],Inc,Azi,TVD,North,East\n0,0,0,0,0,0\n1000,90,0,636.62,636.62,0\n"), Context())
     assert well.local_path.xyz[-1] == pytest.approx([0, 194.042, 194.042], abs=1e-3)
+
+
+@pytest.mark.parametrize("top", [0, -3])
+@pytest.mark.parametrize("shift", [0, 0.5])
+@pytest.mark.parametrize(("axis", "codes"), [("z", [7, 6, 5]), ("Zlocation", [7, 6, 5]), ("Depth", [5, 6, 7])])
+def test_gslib_points_count_upward_unless_named_depth(axis, codes, shift, top, saved):
+    rows = "".join(f"1 1 {z + shift + top * (axis == 'Depth')} {5 + z}\n" for z in range(3))
+    hard = read_hard_data(saved(f"Wells\n4\nx\ny\n{axis}\nfacies\n{rows}", "p.gslib"), Context())
+    placed = Domain.of(BoxGrid((3, 2, 4), origin=(0, 0, top))).place(hard, hard.variable(), Context(), facies=True)
+    assert (placed.cells[:, 0].tolist(), placed.values.tolist()) == ([0, 1, 2], codes)
+
+
+def test_zones_and_remarks_of_points_are_not_their_facies(saved):
+    hard = read_hard_data(saved("i,j,layer,Remarks,Zone,value\n1,1,2,ok,1,4\n1,1,3,ok,1,5\n"), Context())
+    assert (hard.cells[:, 0].tolist(), hard.variable(facies=True).name) == ([1, 2], "value")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geomodeler_engines.core import Column, Context, InputError, Table
-from geomodeler_engines.formats.tables import parse_table, read_table, reading, write_table
+from geomodeler_engines.formats.tables import long_tables, parse_table, read_table, reading, write_table
 
 CLEAN = "Name,T [°C],k [mD]\nBrønn 1,71.5,1250.25\n007,-3.25,\nGrès,50,0.015\n"
 GERMAN = "Name;T [°C];k [mD]\nBrønn 1;71,5;1.250,25\n007;-3,25;\nGrès;50;0,015\n"
@@ -135,3 +135,39 @@ def test_long_table_keeps_every_row_and_blank(delimiter, decimal, footer):
     np.testing.assert_array_equal(table["MD"].values, numbers + 0.5)
     np.testing.assert_array_equal(table["A"].values, np.where(numbers % 7, numbers, np.nan))
     np.testing.assert_array_equal(table["B"].values, np.where(numbers % 3, 0.25, np.nan))
+
+
+def test_turkish_code_page_keeps_its_letters(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes("Well;Surface;MD\nBatı Raman;Şırnak Kumtaşı;1\n".encode("cp1254"))
+    assert read_table(path)["Surface"].values[0] == "Şırnak Kumtaşı"
+
+
+@pytest.mark.parametrize("name", ["Røt", "Argile à silex", "Ø 12", "Città", "g/cm³", "Þór"])
+def test_a_few_western_letters_are_never_taken_for_another_alphabet(name, tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(f"Well,Surface,MD\nA,Brent,1\nA,{name},2\n".encode("cp1252"))
+    assert read_table(path)["Surface"].values[1] == name
+
+
+ODD_ROWS = ["", ",,,", "W 1,5.5,,", "Total,1,2,", "# a,1,2,b", "Well,MD,k,Rock", 'A,1,"1,250.5",x', "A,1,<0.1,x"]
+ODD_ROWS += ['A,1,2,"two\nlines"', "A,1,inf,x", "A,1,n/a, '=x ", "A,1,2", "A,1,2,x,y", "A,1,2O,x", "007,-999,-999,é"]
+
+
+@pytest.mark.parametrize("odd", ODD_ROWS)
+def test_long_table_reads_as_if_every_cell_had_care(odd, monkeypatch):
+    rows = [f"W {n // 500},{n}.25,{n % 13 or ''},{'Sand' if n % 5 else 'Clay'}" for n in range(1000)]
+    text = "\n".join(["Core report", "Well,MD,k,Rock", *rows[:333], odd, *rows[333:], "Signed,,,"])
+
+    def outcome(shortest):
+        monkeypatch.setattr(long_tables, "_SHORTEST", shortest)
+        try:
+            sheet = reading.parse_sheet(text, "t", "t")
+        except InputError as error:
+            return str(error)
+        return sheet.lines, sheet.cautions, {column.heading: column.values for column in sheet.table.columns}
+
+    np.testing.assert_equal(outcome(0), outcome(10**9))
+
+
+@pytest.mark.parametrize("heading", ["MD (ft RKB)", "Depth [ftMD]", "MD (ft MDRT)"])
+def test_datum_in_a_depth_unit_is_set_aside(heading):
+    assert parse_table(f"{heading},GR\n1,2\n", "t").columns[0].unit == "ft"

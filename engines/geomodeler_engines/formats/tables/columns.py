@@ -81,7 +81,7 @@ class _ColumnReader:
 
     def read(self, name: str, unit: str, cells: list[str]) -> Column:
         if is_name(name):
-            return _text(name, cells)
+            return text_column(name, cells)
         sample = _sample(cells)
         marks = numbers.decimal_marks(sample)
         mark = self.stated_mark or (marks.pop() if len(marks) == 1 else "" if marks else self.usual_mark)
@@ -95,7 +95,7 @@ class _ColumnReader:
         present = [cell for cell in cells if not (numbers.is_missing(cell) or numbers.is_censored(cell))]
         count = sum(map(numbers.is_number, present))
         if count < len(present) and not (unit and count) and (2 * count < len(present) or may_be_label(name)):
-            return _text(name, cells)
+            return text_column(name, cells)
         return self._typed(name, unit, cells, mark)
 
     def _typed(self, name: str, unit: str, cells: list[str], mark: str) -> Column:
@@ -135,7 +135,7 @@ def _value(digits: str, typed_unit: str, mark: str, unit: str, where: str) -> fl
     return units.convert(value, typed_unit, unit)
 
 
-def _text(name: str, cells: list[str]) -> Column:
+def text_column(name: str, cells: list[str]) -> Column:
     plain = [cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell for cell in cells]
     if (longest := max(map(len, plain))) * len(plain) > 250_000_000:
         raise InputError(f"Column {name} holds a text of {longest:,} characters. Shorten or remove it.")

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 
 from ...core import units
+from .numbers import is_number
 
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\[([^\[\]]*)\]|\{([^{}]*)\})")
 _IN_PARENTHESES = re.compile(r"(.*?\S)(\s*)\(([^()]*)\)")
 _SUFFIX = re.compile(r"(.+?)(\s*\.|\s*,\s*|\s*/\s*|\s+in\s+|\s+|_)(\S+)")
+_ALONG_HOLE = re.compile(r"^(m|ft)(?:[ ,_-]*(?:md|r?kb|b?rt|bsf))+$", re.IGNORECASE)
 _SHORT_SUFFIXES = {"m", "ft", "%", "md", "pu", "ms"}
 _NO_UNIT = {"", "-", "--", "none", "unitless", "dimensionless", "n/a", "na", "unk", "_"}
 
@@ -21,7 +23,7 @@ _ROLES = {
     "y": "y north northing utmy yutm utmn utmnorthing yutmn ycoord ycoordinate yloc ylocation surfacey heady",
     "dx": "dx ew eastwest xoffset offsetx eastoffset offsetew",
     "dy": "dy ns northsouth yoffset offsety northoffset offsetns",
-    "z": "tvdmsl tvdss ztvdss z utmz zcoord zloc sstvd subsea",
+    "z": "tvdmsl tvdss ztvdss z utmz zcoord zcoordinate zloc zlocation sstvd subsea",
     "elevation": "elevation elev",
     "tvd": "tvd tvdkb tvdrkb tvdrt trueverticaldepth verticaldepth",
     "datum": "kb rkb ekb datum kellybushing kbelevation datumelevation welldatumvalue eref",
@@ -31,7 +33,7 @@ _ROLES = {
     "to": "to base bottom dto depthto todepth basedepth bottomdepth depthbase basemd mdbase mdto topb",
     "i": "i iindex ix",
     "j": "j jindex iy",
-    "k": "k kindex iz",
+    "k": "k kindex iz layer",
 }
 ROLES = {role: names.split() for role, names in _ROLES.items()}
 _POSITIONS = {name for role in ("md", "x", "y", "dx", "dy", "z", "elevation", "tvd") for name in ROLES[role]}
@@ -63,8 +65,9 @@ def may_be_label(name: str) -> bool:
 
 
 def clean_unit(text: str) -> str:
-    """A unit without its brackets; empty for the ways of saying that there is none."""
+    """A unit without its brackets or its datum, as in mRKB; empty for the ways of saying that there is none."""
     unit = text.strip().strip("[](){}").strip().removesuffix("_decimal")
+    unit = _ALONG_HOLE.sub(r"\1", unit)
     return "" if unit.lower() in _NO_UNIT else unit
 
 
@@ -78,7 +81,7 @@ def split_heading(heading: str) -> tuple[str, str]:
     if (match := _BRACKETED.fullmatch(heading)) and not (unit := match[2] or match[3] or "").isdigit():
         return match[1], clean_unit(unit)
     if (match := _IN_PARENTHESES.fullmatch(heading)) and (
-        units.recognise(match[3]) or "/" in match[3] or not clean_unit(match[3])
+        units.recognise(clean_unit(match[3])) or "/" in match[3] or not clean_unit(match[3])
     ):
         return match[1], clean_unit(match[3])
     if (match := _SUFFIX.fullmatch(heading)) and _is_unit_suffix(*match.groups()):
@@ -88,7 +91,7 @@ def split_heading(heading: str) -> tuple[str, str]:
 
 
 def _is_unit_suffix(name: str, separator: str, suffix: str) -> bool:
-    if key(name + suffix) in _POSITIONS or not units.recognise(suffix):
+    if key(name + suffix) in _POSITIONS or not units.recognise(suffix) or is_number(name):
         return False
     if suffix.lower() in ("m", "f", "md"):
         return suffix in ("m", "mD") or (key(name) in _POSITIONS and suffix.lower() != "md")

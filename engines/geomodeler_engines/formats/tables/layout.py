@@ -89,7 +89,7 @@ def _could_head(row: Row, numeric: list[int]) -> bool:
         return True
     # Bins of an array may be headed by their numbers or times.
     try:
-        bins = [float(cell.replace(",", ".")) for cell in cells if not _is_word(cell)]
+        bins = [float(cell.lower().removesuffix("ms").replace(",", ".")) for cell in cells if not _is_word(cell)]
     except ValueError:
         return False
     return len(bins) > 2 and cells[0][0].isalpha() and _is_word(cells[0]) and all(a < b for a, b in pairwise(bins))
@@ -149,6 +149,11 @@ def _body(
     while body and numeric and _is_footer(body[-1], numeric, len(headings), spaced):
         remarks.append(body.pop())
     return body, remarks, tuple(cautions)
+
+
+def may_be_aside(cell: str) -> bool:
+    """Whether a row with this cell could be a total or a comment."""
+    return cell.lower().rstrip(":") in _SUMMARIES or cell.startswith(_COMMENT)
 
 
 def _is_remark(row: Row, numeric: list[int], spaced: bool) -> bool:

@@ -7,27 +7,12 @@ import numpy as np
 
 from ...core import Array, units
 
-MISSING = frozenset(
-    ["", "-", "--", "---", "–", "—", ".", "?", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nd", "n.d."]
-) | {
-    "#n/a",
-    "#nv",
-    "#div/0!",
-    "#value!",
-    "#num!",
-    "#ref!",
-    "undef",
-    "undefined",
-    "missing",
-    "inf",
-    "-inf",
-    "infinity",
-    "-infinity",
-    "<na>",
-    "\\n",
-}
+_MISSING_WORDS = (
+    "- -- --- – — . ? na n/a n.a. n.a nan -nan null none nd n.d. undef undefined missing <na> \\n "
+    "#n/a #nv #div/0! #value! #num! #ref! inf -inf infinity -infinity"
+)
+MISSING = frozenset(["", *_MISSING_WORDS.split()])
 
-_CHUNK_LINES = 4000
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eEdD][+-]?\d{1,3})?(?<!,)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d*)?", re.ASCII)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
@@ -101,25 +86,3 @@ def plain_numbers(cells: Sequence[str], decimal: str) -> Array | None:
     except ValueError:
         return None
     return np.where(np.isinf(values), np.nan, values) if len(values) == len(cells) else None
-
-
-def plain_rows(lines: Sequence[str], delimiter: str, width: int) -> Array | None:
-    """The quick way for lines of plain numbers and blanks, ``(lines, width)``; None if any needs a closer look.
-
-    It works in chunks, so that other threads get their turn.
-    """
-    values = np.empty((len(lines), width))
-    for start in range(0, len(lines), _CHUNK_LINES):
-        chunk = lines[start : start + _CHUNK_LINES]
-        if delimiter != " " and (2 * delimiter in (text := "\n".join(chunk)) or f"{delimiter}\n" in f"{text}\n"):
-            gap, filled = 2 * delimiter, f"{delimiter}nan{delimiter}"
-            text = f"{text}\n".replace(gap, filled).replace(gap, filled).replace(f"{delimiter}\n", f"{delimiter}nan\n")
-            chunk = text.split("\n")[:-1]
-        try:
-            rows = np.loadtxt(chunk, float, None, delimiter.strip(" ") or None, ndmin=2) if chunk[0].strip() else None
-        except ValueError:
-            return None
-        if rows is None or rows.shape != (len(chunk), width) or np.isinf(rows).any():
-            return None
-        values[start : start + len(chunk)] = rows
-    return values

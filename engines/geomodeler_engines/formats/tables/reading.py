@@ -1,22 +1,17 @@
 """Reading tables as users save them."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ...core import Context, InputError, Table
-from ..text import read_text
+from ..text import read_text, with_plain_line_ends
 from . import excel
 from .columns import build_sheet
 from .layout import find_layout
-from .numbers import decimal_marks, is_number, plain_rows
+from .long_tables import read_long_sheet
 from .rows import SPACE, read_rows
 from .sheet import Sheet
 
 MAX_TABLE_BYTES = 300_000_000
-_LONG_TEXT = 50_000
-_HEAD_LINES = 200
 
 
 def read_table(path: Path, context: Context | None = None) -> Table:
@@ -30,7 +25,7 @@ def read_table(path: Path, context: Context | None = None) -> Table:
 
 def parse_table(text: str, name: str, context: Context | None = None) -> Table:
     """The table in pasted text."""
-    return _table(parse_sheet(text, name, name), context)
+    return _table(parse_sheet(with_plain_line_ends(text), name, name), context)
 
 
 def _table(sheet: Sheet, context: Context | None) -> Table:
@@ -40,35 +35,10 @@ def _table(sheet: Sheet, context: Context | None) -> Table:
 
 
 def parse_sheet(text: str, name: str, source: str, decimal: str = "") -> Sheet:
-    if len(text) > _LONG_TEXT and (sheet := _long_numeric_sheet(text, name, source, decimal)):
+    if (sheet := read_long_sheet(text, name, source, decimal)) is not None:
         return sheet
     rows, delimiter = read_rows(text, source)
     return build_sheet(find_layout(rows, source, delimiter == SPACE), name, source, delimiter, decimal)
-
-
-def _long_numeric_sheet(text: str, name: str, source: str, decimal: str) -> Sheet | None:
-    """The quick way for a long table of plain numbers, once its first lines have been read with care."""
-    lines = text.rstrip("\n").split("\n")
-    head, tail = lines[:_HEAD_LINES], lines[_HEAD_LINES:]
-    try:
-        rows, delimiter = read_rows("\n".join(head), source)
-        sheet = build_sheet(find_layout(rows, source, delimiter == SPACE), name, source, delimiter, decimal)
-    except InputError:
-        return None
-    last = [cell for row in rows[-20:] for cell in row.cells]
-    marks = decimal_marks(last) or (set() if any("." in cell or "," in cell for cell in last) else {"."})
-    if len(marks) != 1 or marks != {decimal or min(marks)} or any(column.is_text for column in sheet.columns):
-        return None
-    if marks == {","} and delimiter != ",":
-        tail = [line.replace(".", "?").replace(",", ".") for line in tail]
-    same_width = len(rows[-1].cells) == len(sheet.columns)
-    in_cells = any(not cell[-1:].isdigit() for cell in last if is_number(cell))
-    if sheet.lines is None or sheet.cautions or in_cells or not same_width:
-        return None
-    if (values := plain_rows(tail, delimiter, len(sheet.columns))) is None:
-        return None
-    columns = tuple(replace(c, values=np.r_[c.values, more]) for c, more in zip(sheet.columns, values.T, strict=True))
-    return replace(sheet, columns=columns, lines=np.r_[sheet.lines, np.arange(len(head), len(lines)) + 1])
 
 
 def require_table_size(path: Path) -> None:

@@ -69,7 +69,7 @@ def read_rows(text: str, source: str) -> tuple[list[Row], str]:
     """All rows, and the delimiter."""
     if "\0" in text[:10_000]:
         raise InputError(f"{source} is not a text table. Save it as CSV or as an Excel workbook (.xlsx).")
-    text = plain_text(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = plain_text(text)
     if stated := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         return list(split_rows(text[stated.end() :], stated[1], source, 2)), stated[1]
     delimiter = _delimiter(text[:200_000])

@@ -75,7 +75,9 @@ class Sheet:
         return replace(self, columns=columns, lines=None if self.lines is None else self.lines[rows])
 
     def _null_cells(self, column: Column) -> Array:
-        null = np.isin(column.values, (*self.stated_nulls, *USUAL_NULLS) if self.nulls is None else self.nulls)
+        low, high = np.fmin.reduce(column.values, initial=np.inf), np.fmax.reduce(column.values, initial=-np.inf)
+        markers = (*self.stated_nulls, *USUAL_NULLS) if self.nulls is None else self.nulls
+        null = np.isin(column.values, [marker for marker in markers if low <= marker <= high])
         if null.any() and (is_position(column.name, column.unit) or column.name == self.roles.get("md")):
             # A depth of 9999, or an elevation of -999 among other negative ones, is a real position.
             null &= (np.abs(column.values) > 1e20) | ((column.values < 0) & ~np.any(column.values[~null] < -100))

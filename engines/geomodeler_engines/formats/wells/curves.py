@@ -15,6 +15,7 @@ MAX_FACIES = 64
 NAME_SUFFIX = " name"
 # A shear log without a unit has that of the compressional one, whose values tell theirs more surely.
 _TWINS = {"DTS": "DT", "VS": "VP"}
+_REMARKS = re.compile(r"remark|comment|note|source|date|field|operator|company|status", re.IGNORECASE)
 _BIN = re.compile(r"(.+)\[\d+\]")
 _TIME = re.compile(r"(?:T2[ _]?)?(\d+(?:\.\d+)?) ?ms", re.IGNORECASE)
 
@@ -34,11 +35,10 @@ def with_facies(sheet: Sheet, whole_numbers: bool = False) -> Sheet:
         chosen = sheet.families.get(column.name)
         if chosen not in (None, "FACIES"):
             columns.append(replace(raw, facies=()))
-        elif column.facies or column.name in placing:
+        elif column.facies or column.name in placing or _BIN.fullmatch(column.name):
             columns.append(raw)
         elif column.is_text:
-            repeats = 2 * len(set(column.values) - {""}) <= np.count_nonzero(column.values)
-            columns.append(_coded(column) if chosen or repeats or mnemonics.names_facies(column.name) else raw)
+            columns.append(_coded(column) if chosen or _repeats(column) or mnemonics.names_facies(column.name) else raw)
         elif chosen and not code_table(column.values):
             raise InputError(
                 f"{sheet.source}: {column.name} cannot be facies, which are up to {MAX_FACIES} whole numbers."
@@ -48,6 +48,12 @@ def with_facies(sheet: Sheet, whole_numbers: bool = False) -> Sheet:
         else:
             columns.append(raw)
     return replace(sheet, columns=tuple(columns))
+
+
+def _repeats(column: Column) -> bool:
+    """Whether words recur as the names of rocks do, under a heading that does not mark them as remarks."""
+    words = column.values[column.values != ""]
+    return not _REMARKS.search(column.name) and 2 * len(np.unique(words)) <= len(words)
 
 
 def _is_unknown(column: Column) -> bool:
@@ -76,16 +82,24 @@ def _coded(column: Column) -> Column:
     return Column(column.name, np.where(place < blank, np.nan, place - blank), "", facies_table(names, names))
 
 
+def rock_types(columns: list[Column], sheet: Sheet) -> list[Column]:
+    """The coded columns that are facies: those that the user or their heading says are, or else any but zones."""
+    coded = [column for column in columns if column.facies]
+    possible = [column for column in coded if not mnemonics.names_zones(column.name)]
+    named = [column for column in possible if mnemonics.names_facies(column.name)]
+    return [column for column in coded if sheet.families.get(column.name) == "FACIES"] or named or possible
+
+
 def standard(columns: list[Column], sheet: Sheet, context: Context) -> list[tuple[Column, str]]:
     """Each column with its kind, and in that kind's unit; a column of no known kind stays as it is."""
     exact = [sheet.families.get(column.name, mnemonics.family(column.name)) for column in columns]
-    results, guessed = [], []
+    results, guessed, facies = [], [], rock_types(columns, sheet)
     for column, kind in zip(columns, exact, strict=True):
         likely = mnemonics.likely_family(column.name)
         if kind is None and (likely not in exact or is_predicted(column.name)):
             kind = likely
         if column.facies or not kind:
-            results.append((column, "FACIES" if column.facies and not column.name.lower().startswith("zone") else ""))
+            results.append((column, "FACIES" if column in facies else ""))
             continue
         twin = next((other for other, name in zip(columns, exact, strict=True) if name == _TWINS.get(kind, "")), None)
         stated = column.unit or (twin and mnemonics.unit_of(_TWINS[kind], twin.unit, twin.values)) or ""
@@ -122,6 +136,8 @@ def with_arrays(logs: list[Log], sheet: Sheet) -> list[Log]:
         values, known = np.column_stack([part.values for part in parts]), len(axis) == len(parts)
         unit = "" if parts[0].name.endswith(f"_{parts[0].unit}") else parts[0].unit
         array = Log(stem, parts[0].measured_depth, values, unit, predicted=is_predicted(stem), bins=names)
+        if stem.upper().startswith("LITH") and all(labels := tuple(part.description for part in parts)):
+            array = replace(array, kind="LITHOLOGY", bins=labels)
         joined.append(replace(array, axis=np.array(axis)) if known else array)
     return joined
 

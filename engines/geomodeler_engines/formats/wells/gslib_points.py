@@ -1,5 +1,6 @@
 """GSLIB and SGeMS point sets: a title, the number of variables, their names, then rows."""
 
+import re
 from dataclasses import replace
 
 from ...core import InputError
@@ -39,9 +40,17 @@ def read_gslib_points(text: str, name: str, source: str) -> Sheet:
         caution = f"{source}: line 1 announces {title[0]} points, but the file holds {len(body)}."
         sheet = replace(sheet, cautions=(*sheet.cautions, caution))
     if sheet.find("x") and sheet.find("y"):
-        return replace(sheet, kind="points")
+        return _with_heights(replace(sheet, kind="points"))
     if len(names) < 3:
         raise InputError(f"{source} has no X and Y among its variables ({', '.join(names)}), so it holds no points.")
     axes = dict(zip("xyz"[: len(names) - 1], (column.name for column in sheet.columns), strict=False))
     caution = f"{source} does not name its coordinates; its first variables are read as {', '.join(axes)}."
-    return replace(sheet, kind="points", roles=axes, cautions=(*sheet.cautions, caution))
+    return _with_heights(replace(sheet, kind="points", roles=axes, cautions=(*sheet.cautions, caution)))
+
+
+def _with_heights(sheet: Sheet) -> Sheet:
+    """Z points up, as in the grids of these programs, unless its name says that it is a depth."""
+    vertical = sheet.find("z")
+    if vertical is None or re.search("depth|tvd|subsea", vertical.name, re.IGNORECASE):
+        return sheet
+    return replace(sheet, roles={**sheet.roles, "z": "", "elevation": vertical.name})

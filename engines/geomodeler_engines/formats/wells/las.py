@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core import InputError, facies_table, units
 from ..tables import Sheet
-from ..tables.headings import clean_unit, unique_names
+from ..tables.headings import ROLES, clean_unit, key, unique_names
 from .las_data import Block, read_block
 
 _SECTION = re.compile(r"\n[ \t]*~([^\n]*)")
@@ -159,7 +159,7 @@ def _sheet(data: Section, sections: list[Section], header: dict[str, Entry], nam
         lines,
         cautions=tuple(cautions),
         stated_nulls=() if null is None else (null,),
-        well=next((header[key].value for key in ("WELL", "WN", "UWI", "API") if key in header), ""),
+        well=next((header[each].value for each in ("WELL", "WN", "UWI", "API") if each in header), ""),
         head=None if east is None or north is None or east == north == 0 else (east, north),
         datum=_length(header, _DATUM, index_unit or spellings[0]),
         descriptions={name: curve.description for name, curve in zip(names, curves, strict=True)},
@@ -192,4 +192,5 @@ def _log_sheet(sheet: Sheet, header: dict[str, Entry]) -> Sheet:
             curves[place] = replace(curve, facies=facies_table(own, own))
     sheet = replace(sheet, columns=(index, *curves), cautions=tuple(cautions))
     by_depth = units.recognise(index.unit, like="m") or sheet.find("md") is None
+    by_depth = by_depth and key(index.name) not in (*ROLES["tvd"], *ROLES["z"])
     return replace(sheet, roles={"md": index.name} if by_depth else {}, kind="logs" if len(curves) > 8 else "")

@@ -1,14 +1,17 @@
 """The rows of numbers in a LAS data section."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core import Array, Column, InputError
-from ..tables.numbers import is_missing, plain_rows
+from ..tables.bulk import Dialect, NotPlain, pieces, read_piece
+from ..tables.numbers import is_missing
 from ..tables.rows import Row, split_rows
 
+_CONTENT = re.compile(r"^[ \t,;]*[^ \t,;#\n].*", re.MULTILINE)
 _OVERFLOW = re.compile(r"\*+|-?1\.#\w+|[-+]?inf\w*", re.IGNORECASE)
 
 
@@ -24,19 +27,26 @@ class Block(NamedTuple):
 
 def read_block(block: Block, names: list[str]) -> tuple[list[Column], Array, list[str]]:
     """The columns, each row's line, and cautions."""
-    lines = block.text.split("\n")
-    kept = [n for n, line in enumerate(lines) if line.lstrip(" \t,;")[:1] not in ("", "#")]
-    if not kept:
+    if not (first := _CONTENT.search(block.text)):
         raise InputError(f"{block.source}, line {block.line}: the data section is empty.")
-    content, numbers = [lines[n] for n in kept], np.add(kept, block.line)
-    block = block._replace(delimiter=_delimiter(content[0], block.delimiter, len(names)))
-    if (values := plain_rows(content, block.delimiter, len(names))) is not None:
-        return [Column(name, column) for name, column in zip(names, values.T, strict=True)], numbers, []
-    rows = [row for line, n in zip(content, numbers, strict=True) for row in split_rows(line, block.delimiter, "", n)]
+    block = block._replace(delimiter=_delimiter(first[0], block.delimiter, len(names)))
+    with suppress(NotPlain):
+        return *_plain_columns(block, first.start(), names), []
+    lines = block.text.split("\n")
+    content = [(number, line) for number, line in enumerate(lines, block.line) if _CONTENT.match(line)]
+    rows = [row for number, line in content for row in split_rows(line, block.delimiter, "", number)]
     rows = _unwrapped(rows, len(names), block.source) if block.wrapped else _mended(rows, lines, len(names), block)
     cautions: list[str] = []
     columns = [_column(name, place, rows, block.source, cautions) for place, name in enumerate(names)]
     return columns, np.array([row.line for row in rows]), cautions
+
+
+def _plain_columns(block: Block, start: int, names: list[str]) -> tuple[list[Column], Array]:
+    """The columns and each row's line, if all from ``start`` on is rows of plain numbers."""
+    dialect, is_text = Dialect(block.delimiter, "."), [False] * len(names)
+    parts, filled = zip(*(read_piece(piece, dialect, is_text) for piece in pieces(block.text, start)), strict=True)
+    columns = [Column(name, np.concatenate(own)) for name, own in zip(names, zip(*parts, strict=True), strict=True)]
+    return columns, np.flatnonzero(np.concatenate(filled)) + block.line + block.text.count("\n", 0, start)
 
 
 def _delimiter(line: str, stated: str, width: int) -> str:

@@ -22,22 +22,24 @@ def length_unit(sheet: Sheet, column: Column) -> str:
     return column.unit or _shared_unit(sheet, _MAP)
 
 
-def lacks_depth_unit(sheet: Sheet) -> bool:
+def missing_depth_unit(sheet: Sheet) -> str:
+    """What to tell the user if the depths along the well state no unit; otherwise empty."""
     depth = sheet.find("md") or sheet.find("from")
-    return depth is not None and not length_unit(sheet, depth)
+    if depth is None or sheet.kind == "heads" or length_unit(sheet, depth):
+        return ""
+    advice = f"Head it {depth.name}.M or {depth.name}.FT, or choose its unit in the import dialog."
+    return f"{sheet.source}: {depth.name} has no unit. {advice}"
 
 
 def metres(sheet: Sheet, column: Column, context: Context) -> Array:
-    """A column of lengths in m. One without a unit is in m, unless the sheet needs its depth unit stated."""
+    """A column of lengths in m. Without a unit its numbers are kept, unless the sheet needs its depth unit stated."""
     spelling, is_depth = length_unit(sheet, column), column is (sheet.find("md") or sheet.find("from"))
     if column.is_text:
         raise InputError(f"{sheet.source}: {column.name} holds text such as '{column.values[0]}', not lengths.")
-    if not spelling and is_depth and sheet.needs_depth_unit:
-        raise InputError(
-            f"{sheet.source}: {column.name} has no unit. Choose its length unit in the import dialog, "
-            f"or head it {column.name}.M or {column.name}.FT in the file."
-        )
-    if not spelling and (is_depth or units.recognise(_shared_unit(sheet, _DEPTHS), like="m") == "ft"):
+    if is_depth and sheet.needs_depth_unit and (doubt := missing_depth_unit(sheet)):
+        raise InputError(doubt)
+    beside_feet = units.recognise(_shared_unit(sheet, _DEPTHS), like="m") == "ft"
+    if not spelling and (beside_feet or (is_depth and sheet.kind == "points")):
         advice = f"For feet, head it {column.name} [ft]."
         context.warn(f"{sheet.source}: {column.name} has no unit and is taken as m. {advice}")
     if (unit := units.recognise(spelling or "m", like="m")) is None:

@@ -27,8 +27,7 @@ def log_well(sheet: Sheet, context: Context) -> Well:
             used += [sheet.find(role) for role in ("x", "y", "z", "tvd")]
             well, depths = _positioned(sheet, depths, context)
         if depths is None:
-            context.warn(f"{sheet.source} has no column of depth, such as DEPTH or MD, so rows count as 0, 1, 2 m.")
-            depths = np.arange(len(sheet), dtype=float)
+            well, depths = _without_measured_depth(sheet, well, context)
         rows, depths = _by_depth(sheet, depths, context)
     curves = _curves(sheet, [column for column in sheet.table.columns if column not in used], context)
     depths, starts = np.unique(depths, return_index=True)
@@ -48,6 +47,17 @@ def log_well(sheet: Sheet, context: Context) -> Well:
     index = sheet.find("md") or sheet.find("from")
     unit = (index and units.recognise(length_unit(sheet, index), like="m")) or "m"
     return replace(well, logs=tuple(_with_bands(with_arrays(logs, sheet))), depth_unit=unit)
+
+
+def _without_measured_depth(sheet: Sheet, well: Well, context: Context) -> tuple[Well, Array]:
+    """Rows go by their vertical depth, or else by their number. Neither says where along the well they lie."""
+    vertical = sheet.find("tvd") or sheet.find("z")
+    advice = "Head one DEPTH or MD, or choose its use in the import dialog."
+    if vertical:
+        advice = f"If {vertical.name} equals MD in this well, head it MD or choose that use in the import dialog."
+    context.warn(doubt := f"{sheet.source} has no column of measured depth. {advice}")
+    depths = metres(sheet, vertical, context) if vertical else np.arange(len(sheet), dtype=float)
+    return replace(well, unitless_depth=doubt), depths
 
 
 def _curves(sheet: Sheet, columns: list[Column], context: Context) -> list[Column]:

@@ -18,8 +18,9 @@ class Family(NamedTuple):
     usual: tuple[float, float] = (-np.inf, np.inf)
 
 
-def _fraction(aliases: str) -> Family:
-    return Family("v/v", aliases, "%", (-1.0, 1.0))
+def _fraction(aliases: str, most: float = 1.0) -> Family:
+    """A computed saturation or shale volume that is not clipped may stay a little above 1."""
+    return Family("v/v", aliases, "%", (-1.0, most))
 
 
 FAMILIES = {
@@ -41,8 +42,8 @@ FAMILIES = {
     "SP": Family("mV", ""),
     "PHIT": _fraction("PHI TPOR TCMR MPHI PHITMRI PORO POR POROSITY"),
     "PHIE": _fraction("EPOR"),
-    "VSH": _fraction("VCL VSHALE VCLAY"),
-    "SW": _fraction("SWT SWE"),
+    "VSH": _fraction("VCL VSHALE VCLAY", 1.5),
+    "SW": _fraction("SWT SWE", 1.5),
     "NTG": _fraction(""),
     "PERM": Family("mD", "PERMX KLOGH KLOG KH PERMEABILITY KTIM KSDR MPERM KINT KMAX"),
     "POTA": Family("%", "HFK"),
@@ -73,10 +74,14 @@ def names_facies(mnemonic: str) -> bool:
     return bool(_FACIES.search(mnemonic))
 
 
+def names_zones(mnemonic: str) -> bool:
+    return mnemonic.casefold().startswith(("zone", "formation"))
+
+
 def unit_of(kind: str, stated: str, values: Array) -> str | None:
     """The unit that a curve's values are in; None if its stated unit is not one of its family's.
 
-    With no unit stated the values decide. They also overrule a fraction that averages more than 1 and a density in
+    With no unit stated the values decide. They also overrule a fraction that is far too large and a density in
     g/cm3 above 100, which can only be mislabelled.
     """
     expected = FAMILIES[kind]

@@ -11,7 +11,7 @@ from ...core.context import News
 from ...core.well import well_key
 from ..tables import Sheet
 from .curves import with_facies
-from .lengths import metres, role_in_metres
+from .lengths import metres, missing_depth_unit, role_in_metres
 from .logs import log_well
 from .sheets import open_sheets, report
 from .surveys import survey_well
@@ -42,7 +42,10 @@ def sheet_wells(sheet: Sheet, context: Context) -> list[Well]:
             context.listener(news)
 
     parts = _by_well(with_facies(sheet) if build is log_well else sheet)
-    return [build(part, replace(context, listener=once)) for part in parts]
+    wells = [build(part, replace(context, listener=once)) for part in parts]
+    if doubt := missing_depth_unit(sheet):
+        context.warn(f"{doubt} Until then the numbers are kept as they are, and the well cannot be blocked.")
+    return [replace(well, unitless_depth=well.unitless_depth or doubt) for well in wells]
 
 
 def _by_well(sheet: Sheet) -> list[Sheet]:

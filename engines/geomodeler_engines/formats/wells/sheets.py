@@ -89,7 +89,7 @@ def classify(sheet: Sheet) -> str:
         return "survey"
     if {"x", "y"} <= has and ("md" not in has or not (lists_positions(sheet) or "well" in has)):
         return "points"
-    return "logs" if "md" in has or {"from", "to"} <= has or len(curves) > 1 else "table"
+    return "logs" if "md" in has or {"from", "to"} <= has or len(curves) > (0 if has & {"tvd", "z"} else 1) else "table"
 
 
 def _lists_picks(sheet: Sheet) -> bool:

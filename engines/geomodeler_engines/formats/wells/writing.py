@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core import Array, Column, Context, InputError, Log, Table, Well
+from ...core.names import free_name
 from ..atomic import atomic_file
 from ..tables import write_table
 from ..tables.headings import unique_names
@@ -31,7 +32,10 @@ def write_well(well: Well, path: Path) -> None:
 
 
 def convert_well_file(source: Path, target: Path, context: Context) -> None:
-    """Logs to a table keep the file's curves, order, rows and units; a survey gives its positions."""
+    """Logs to a table keep the file's curves, order, rows and units; a survey gives its positions.
+
+    Further frames or sheets have rows of their own, so each goes to a file beside the target.
+    """
     if target.suffix.lower() == ".las":
         wells = read_wells(source, context)
         if len(wells) > 1:
@@ -41,10 +45,19 @@ def convert_well_file(source: Path, target: Path, context: Context) -> None:
     if all(sheet.kind == "survey" for sheet in sheets):
         return write_table(survey_table([well for sheet in sheets for well in sheet_wells(sheet, context)]), target)
     main = max(sheets, key=lambda sheet: (sheet.kind == "logs", len(sheet) * len(sheet.columns)))
-    report(main, context)
-    if others := [sheet.name for sheet in sheets if sheet is not main]:
-        context.warn(f"{target.name} holds {main.name} alone. Import {source.name} to use {', '.join(others)} too.")
-    return write_table(main.table, target)
+    for sheet in (main, *(sheet for sheet in sheets if sheet is not main)):
+        report(sheet, context)
+        write_table(sheet.table, path := target if sheet is main else _beside(target, sheet.name))
+        if sheet is not main:
+            context.warn(f"{target.name} holds {main.name}; {sheet.name} has other rows and is saved as {path.name}.")
+    return None
+
+
+def _beside(target: Path, part: str) -> Path:
+    """A file that does not exist yet, named for the target and a further part of the source."""
+    taken = (path.stem for path in target.parent.iterdir() if path.suffix.lower() == target.suffix.lower())
+    stem = f"{target.stem}_{re.sub(r'[^A-Za-z0-9-]+', '_', part)[:40]}"
+    return target.with_name(free_name(stem, taken, "_") + target.suffix)
 
 
 def survey_table(wells: list[Well]) -> Table:
@@ -73,10 +86,10 @@ def tops_table(wells: list[Well]) -> Table:
 def log_table(well: Well) -> Table:
     """All logs on the depths that any of them has, then the well's position at those depths."""
     depths = np.unique(np.round(np.concatenate([log.measured_depth for log in well.logs]), 6))
-    columns = [Column("DEPT", depths, "m")]
+    columns = [Column("DEPT", depths, "" if well.unitless_depth else "m")]
     for log in (part for whole in well.logs for part in _parts(whole)):
         columns.append(Column(log.name, log.at(depths), log.unit, log.facies))
-    if well.path:
+    if well.path and not well.unitless_depth:
         east, north, down = well.path.positions(depths).T
         position = {"X": east, "Y": north, "TVD": down + well.datum, "TVDSS": down}
         columns = [column for column in columns if column.name.upper() not in position]
@@ -117,7 +130,7 @@ def _line(mnemonic: str, unit: str, value: object, description: str) -> str:
 
 
 def _las_header(well: Well, table: Table) -> str:
-    depths = table.columns[0].values
+    depths, depth_unit = table.columns[0].values, table.columns[0].unit.upper()
     steps = np.diff(depths)
     step = steps.mean() if len(steps) and np.ptp(steps) < 1e-5 else 0.0
     names = unique_names(re.sub(r"[\s.:]|^[~#]", "_", column.name) for column in table.columns)
@@ -127,8 +140,9 @@ def _las_header(well: Well, table: Table) -> str:
         bins = log.bins if log.axis is None else [f"{time:g} ms" for time in log.axis]
         descriptions |= {part.name: label for part, label in zip(_parts(log), bins, strict=False)}
     text = "~Version\n" + _line("VERS", "", "2.0", "CWLS LAS 2.0") + _line("WRAP", "", "NO", "One line per depth")
-    text += "~Well\n" + _line("STRT", "M", f"{depths[0]:.6f}", "First depth")
-    text += _line("STOP", "M", f"{depths[-1]:.6f}", "Last depth") + _line("STEP", "M", f"{step:.6f}", "Step")
+    text += "~Well\n" + _line("STRT", depth_unit, f"{depths[0]:.6f}", "First depth")
+    text += _line("STOP", depth_unit, f"{depths[-1]:.6f}", "Last depth")
+    text += _line("STEP", depth_unit, f"{step:.6f}", "Step")
     text += _line("NULL", "", NULL, "Missing value") + _line("WELL", "", well.name, "Well")
     if well.head:
         text += _line("XCOORD", "M", well.head[0], "Well head easting")
@@ -147,7 +161,7 @@ def _write_las(well: Well, path: Path) -> None:
     if not well.logs and well.trajectory is None:
         raise InputError(f"{well.name} has no logs and no survey to write as LAS.")
     table = log_table(well) if well.logs else survey_table([well])
-    if well.logs and well.path and well.trajectory is None:
+    if well.logs and well.path and well.trajectory is None and not well.unitless_depth:
         table = replace(table, columns=table.columns[:-4])
     values: Array = np.nan_to_num(np.column_stack([column.values for column in table.columns]), nan=NULL)
     row, step = " ".join(["%13.11g"] * values.shape[1]) + "\n", max(1, _CHUNK_CELLS // values.shape[1])
