@@ -72,14 +72,15 @@ class GridKriging:
         self._between_layers = linalg.toeplitz(covariance.in_depth(np.arange(nz, dtype=float) * dz))
         self._layer_inverses = [self._invert_layer(k, check) for k in np.unique(self._layer)]
 
-    def __call__(self, values: Floats, check: Callable[[], None] = lambda: None) -> Floats:
+    def __call__(self, values: Floats, check: Callable[[], None] = lambda: None) -> NDArray[np.float32]:
         """The kriged ``(nz, ny, nx)`` field. ``check`` is called often and may raise to cancel."""
         weights = self._between_layers @ self._by_column(self._dual_weights(values, check)).toarray()
-        field = np.zeros((self._shape[0], self._shape[1] * self._shape[2]))
+        field = np.zeros((self._shape[0], self._shape[1] * self._shape[2]), np.float32)
         for first in range(0, len(self._i), COLUMNS_PER_PRODUCT):
             check()
             chunk = range(first, min(first + COLUMNS_PER_PRODUCT, len(self._i)))
-            field += weights[:, chunk] @ np.array([self._map_of(n).ravel() for n in chunk])
+            maps = np.array([self._map_of(n).ravel() for n in chunk], np.float32)
+            field += weights[:, chunk].astype(np.float32) @ maps
         return field.reshape(self._shape)
 
     def _map_of(self, column: int) -> Floats:
@@ -113,45 +114,3 @@ class GridKriging:
         by_layer = LinearOperator(size, self._solve_layers, dtype=float)
         weights, _ = cg(system, values.astype(float), rtol=1e-6, M=by_layer, callback=lambda _: check())
         return np.asarray(weights)
-
-
-def fit_covariance(cell_size: tuple[float, float, float], cells: Cells, values: Floats) -> Covariance:
-    """An isotropic map scale and a vertical scale fitted to products of pairs of centred values."""
-    centred = (values - values.mean()) / (values.std() or 1.0)
-    k, j, i = cells
-    dx, dy, dz = cell_size
-    first, second = _pairs_sharing(k)
-    lags = np.hypot((i[first] - i[second]) * dx, (j[first] - j[second]) * dy)
-    unit = Covariance(1.0, 1.0, 1.0)
-    gaps = 0.5 * (centred[first] - centred[second]) ** 2
-    scale = _best_scale(lambda lag: unit.on_map(lag, 0 * lag), lags, gaps, min(dx, dy))
-    first, second = _pairs_sharing(j * (i.max() + 1) + i)
-    gaps = 0.5 * (centred[first] - centred[second]) ** 2
-    return Covariance(scale, scale, _best_scale(unit.in_depth, np.abs(k[first] - k[second]) * dz, gaps, dz))
-
-
-def krige_grid(
-    shape: tuple[int, int, int], cell_size: tuple[float, float, float], cells: Cells, values: Floats
-) -> Floats:
-    """Krige well cells about their mean, with a covariance fitted to them: a baseline to beat."""
-    kriging = GridKriging(shape, cell_size, cells, fit_covariance(cell_size, cells, values))
-    return np.asarray(values.mean() + kriging(values - values.mean()))
-
-
-def _pairs_sharing(group: NDArray[np.intp], most: int = 60) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Pairs of data in one group, each datum with up to ``most`` of those that follow it."""
-    order = np.argsort(group, kind="stable")
-    first = np.repeat(np.arange(len(order)), most)
-    second = first + np.tile(np.arange(1, most + 1), len(order))
-    first, second = order[first[second < len(order)]], order[second[second < len(order)]]
-    same = group[first] == group[second]
-    return first[same], second[same]
-
-
-def _best_scale(correlation: Callable[[Floats], Floats], lags: Floats, gaps: Floats, cell: float) -> float:
-    """The scale whose variogram lies nearest the half squared differences; short lags count most."""
-    if not len(lags):
-        return cell
-    scales = np.geomspace(cell / 4, lags.max(), 30)
-    errors = [np.sum((1 - correlation(lags / scale) - gaps) ** 2 / lags) for scale in scales]
-    return float(scales[np.argmin(errors)])

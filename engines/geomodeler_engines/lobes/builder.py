@@ -1,15 +1,16 @@
 """Builds the realizations of one run."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core import Array, Context, Ensemble, InputError, Items, Property, Table, format_shape, require_memory
+from ..core import Context, Ensemble, InputError, Items, Property, Table, format_shape, require_memory
 from .calibration import calibrate, default_calibration
 from .census import take_census
+from .correction import Correction
+from .properties import Properties
 from .raster import Columns, Drapes, grid_columns, rasterise, rasterise_quality
-from .rock import drape_multipliers, permeability
+from .rock import drape_multipliers
 from .rules import COS, HALF_LENGTH, HALF_WIDTH, SIN, Floats, Volume, WellCells, X, Y
 from .settings import LobeInputs, LobeSettings
 from .site import find_site
@@ -40,12 +41,14 @@ class Builder:
         self.fit: WellFit | None = None
         if inputs.hard is None:
             self.calibration = default_calibration(settings)
+            self._properties = Properties(self.site, self.calibration, (), context)
             return
         census = take_census(rules, basin, domain.shape[0], context.check)
-        self.calibration = calibrate(inputs.hard, domain, settings, census.quality, context)
-        self.fit = WellFit(self.calibration, domain, census)
-        wells = self.fit.observed.cells
+        self.calibration, observed = calibrate(inputs.hard, domain, settings, census.quality, context)
+        wells = observed.cells
         _limit_wells(wells)
+        self.fit = WellFit(self.calibration, observed, domain, census)
+        self._properties = Properties(self.site, self.calibration, observed.logs, context)
         if self.inpainting:
             from .network.inpainting import Inpainter
 
@@ -60,7 +63,6 @@ class Builder:
                 steps=settings.search_steps,
             )
         else:
-            from .correction import Correction
             from .direct.growth import Grower
 
             self._grower = Grower(rules, basin, domain.shape, wells, census, settings.effort)
@@ -86,16 +88,14 @@ class Builder:
 
     def _deposit(self, number: int, context: Context) -> Items:
         (domain, rules, basin), settings = self.site, self.settings
-        work = self.lay_lobes(number, context)
+        events, columns, scatter = self.lay_lobes(number, context)
         drapes = Drapes(settings.drape_thickness, settings.scour)
-        raster = rasterise(rules, basin, work.events, work.columns, drapes, context.check)
+        raster = rasterise(rules, basin, events, columns, drapes, context.check)
         raw, lobe = raster.quality.reshape(domain.shape), raster.lobe.reshape(domain.shape)
         quality = self._correction.close(raw, context.check) if self.fit else raw
         results = self._rock(raw, quality, context)
         if context.wants("permeability") or context.wants("multz"):
-            horizontal = _by_layer(
-                lambda k: permeability(quality[k], settings.permeability_range, work.scatter[lobe[k]]), len(lobe)
-            )
+            horizontal = self._properties.permeability(quality, scatter[lobe], context)
             results["permeability"] = domain.embed("PERMX", horizontal, "mD")
         if context.wants("multz"):
             mud = raster.mud.reshape(domain.shape)
@@ -103,7 +103,7 @@ class Builder:
             results["multz"] = domain.embed("MULTZ", multipliers)
         if context.wants("lobe"):
             results["lobe"] = domain.embed("Lobe", lobe)
-        return results | {"lobes": self._lobe_table(work.events)} if context.wants("lobes") else results
+        return results | {"lobes": self._lobe_table(events)} if context.wants("lobes") else results
 
     def _inpaint(self, number: int, context: Context) -> Items:
         (domain, rules, basin), rng = self.site, self._stream(number)
@@ -113,7 +113,8 @@ class Builder:
             base = self._base_quality(self._base, number)
         raw, quality = self._inpainter.inpaint(base, rng, context)
         results = self._rock(raw, quality, context)
-        results["permeability"] = domain.embed("PERMX", permeability(quality, self.settings.permeability_range), "mD")
+        if context.wants("permeability"):
+            results["permeability"] = domain.embed("PERMX", self._properties.permeability(quality, 0.0, context), "mD")
         return results | {"voids": self._inpainter.card(base, quality)} if context.wants("voids") else results
 
     def _base_quality(self, bases: Ensemble[Property], number: int) -> Volume:
@@ -130,22 +131,20 @@ class Builder:
         return quality
 
     def _rock(self, raw: Volume, quality: Volume, context: Context) -> Items:
-        domain, (porosity, facies, _) = self.site.domain, self.calibration
+        domain = self.site.domain
         results: Items = {"quality": domain.embed("Quality", quality)}
         if context.wants("porosity"):
-            results["porosity"] = domain.embed(
-                "PORO", _by_layer(lambda k: porosity.to_porosity(quality[k]), len(quality)), "v/v"
-            )
+            results["porosity"] = domain.embed("PORO", self._properties.porosity(quality, context), "v/v")
         if context.wants("facies"):
-            results["facies"] = domain.embed(
-                "Facies", _by_layer(lambda k: facies.to_facies(quality[k]), len(quality)), facies=facies.table
-            )
-        if self.fit:
-            if not self.fit.explains(raw, self.inpainting):
-                context.warn(UNEXPLAINED)
+            facies = self._properties.facies(quality, context)
+            results["facies"] = domain.embed("Facies", facies, facies=self.calibration.facies.table)
+        # Without wells nothing is corrected, so this copy is made only for those who ask for it by name.
+        if self.fit or "raw" in (context.outputs or ()):
             results["raw"] = domain.embed("Quality before correction", raw)
-            if context.wants("wells"):
-                results["wells"] = self.fit.card(raw, quality)
+        if self.fit and not self.fit.explains(raw, self.inpainting):
+            context.warn(UNEXPLAINED)
+        if self.fit and context.wants("wells"):
+            results["wells"] = self.fit.card(raw, quality)
         return results
 
     def _lobe_table(self, events: Floats) -> Table:
@@ -159,15 +158,6 @@ class Builder:
             "Azimuth [deg]": np.degrees(np.arctan2(east, north)) % 360,
         }
         return Table.of("Lobes", columns, role="lobes")
-
-
-def _by_layer(layer: Callable[[int], Array], count: int) -> Array:
-    """One layer at a time, since look-ups make temporary arrays several times the size of their result."""
-    first = layer(0)
-    volume = np.empty((count, *first.shape), first.dtype)
-    for k in range(count):
-        volume[k] = layer(k) if k else first
-    return volume
 
 
 def _check_route(inputs: LobeInputs, inpainting: bool) -> None:

@@ -21,13 +21,28 @@ CORRECTION_SCALE = 0.2
 SHIFT_NUGGET = 0.01
 
 
+class Closure:
+    """Adds the kriged misfit to a field, so that every well cell agrees with its well. Use from any thread."""
+
+    def __init__(self, rules: Rules, basin: Basin, shape: Shape, wells: WellCells, check: Callable[[], None]) -> None:
+        covariance = _covariance(rules, rules.thickness / 8)
+        self._wells, self._krige = wells, GridKriging(shape, cell_size(basin, shape), wells.cells, covariance, check)
+
+    def __call__(self, field: Volume, check: Callable[[], None]) -> Volume:
+        misfit = self._wells.misfit(field)
+        closed = self._krige(misfit, check)
+        closed += field
+        closed[self._wells.cells] = field[self._wells.cells] + misfit
+        return closed
+
+
 class Correction:
     """Corrects models on one grid to one set of well cells; build once, use from any thread."""
 
     def __init__(
         self, rules: Rules, basin: Basin, shape: Shape, wells: WellCells, check: Callable[[], None] = lambda: None
     ) -> None:
-        self._rules, self._basin, self._shape, self._wells = rules, basin, shape, wells
+        self._rules, self._basin, self._shape = rules, basin, shape
         nz, ny, nx = shape
         size = cell_size(basin, shape)
         self._columns, column = np.unique(wells.j * nx + wells.i, return_inverse=True)
@@ -37,12 +52,10 @@ class Correction:
         self._most = int(np.clip(round(LARGEST_SHIFT * rules.thickness / self._step), 1, MOST_STEPS))
         logged = np.pad(np.isfinite(self._bounds[..., 0]), ((0, 0), (1, 1)))
         self._pinned = np.nonzero(logged[:, 1:] | logged[:, :-1])
-        scales = CORRECTION_SCALE * rules.length / 2, CORRECTION_SCALE * rules.width / 2
         pinned_cells = (self._pinned[1], *np.divmod(self._columns[self._pinned[0]], nx))
-        for_shifts = Covariance(*scales, rules.thickness / 4, rules.heading, SHIFT_NUGGET)
+        for_shifts = _covariance(rules, rules.thickness / 4, SHIFT_NUGGET)
         self._krige_shifts = GridKriging((nz + 1, ny, nx), size, pinned_cells, for_shifts, check)
-        for_misfit = Covariance(*scales, rules.thickness / 8, rules.heading)
-        self._krige_misfit = GridKriging(shape, size, wells.cells, for_misfit, check)
+        self._closure = Closure(rules, basin, shape, wells, check)
 
     def shifted_edges(self, events: Floats, check: Callable[[], None] = lambda: None) -> Volume:
         """Cell boundaries, ``(nz + 1, ny * nx)`` from the base up, at which the lobes fit best."""
@@ -51,24 +64,9 @@ class Correction:
         columns = Columns(x[i], y[j], level_edges(self._basin, self._shape[0] * STEPS_PER_CELL))
         return self._fit_edges(rasterise(self._rules, self._basin, events, columns, check=check).quality, check)
 
-    def shift(self, quality: Volume, check: Callable[[], None] = lambda: None) -> Volume:
-        """Shift a model that is known only by its cells, such as a network's."""
-        nz = self._shape[0]
-        flat = quality.reshape(nz, -1)
-        edges = self._fit_edges(np.repeat(flat[:, self._columns], STEPS_PER_CELL, axis=0), check)
-        position = edges.astype(float) * nz / self._basin.height
-        cell = np.minimum(position.astype(np.intp), nz - 1)
-        upward = flat[::-1].astype(float)
-        above = np.take_along_axis(upward, cell, 0) * (cell + 1 - position)
-        sand = np.take_along_axis(upward.cumsum(0), cell, 0) - above
-        return (np.diff(sand, axis=0) / np.diff(position, axis=0))[::-1].reshape(self._shape).astype(np.float32)
-
     def close(self, quality: Volume, check: Callable[[], None] = lambda: None) -> Volume:
         """Add the kriged misfit, so that every well cell holds its observed value."""
-        misfit = self._wells.misfit(quality)
-        closed = self._krige_misfit(misfit, check).astype(np.float32)
-        closed += quality
-        closed[self._wells.cells] = quality[self._wells.cells] + misfit
+        closed = self._closure(quality, check)
         return np.clip(closed, 0, 1, out=closed)
 
     def _fit_edges(self, fine_quality: Volume, check: Callable[[], None]) -> Volume:
@@ -78,13 +76,21 @@ class Correction:
         for column, bounds in enumerate(self._bounds):
             check()
             _best_shifts(np.ascontiguousarray(sand[column]), bounds, self._most, steps[column])
-        shifts = self._krige_shifts(steps[self._pinned] * self._step, check).astype(np.float32)
+        shifts = self._krige_shifts(steps[self._pinned] * self._step, check)
         shifts[[0, -1]] = 0
-        edges = shifts.reshape(len(shifts), -1) + level_edges(self._basin, self._shape[0])
+        edges = shifts.reshape(len(shifts), -1)
         # Kriging can overshoot, so keep every layer at least two steps thick.
         least = np.float32(2 * self._step) * np.arange(len(edges), dtype=np.float32)[:, None]
-        spare = np.clip(edges - least, 0, self._basin.height - least[-1])
-        return np.asarray(np.maximum.accumulate(spare, axis=0) + least, np.float32)
+        edges += level_edges(self._basin, self._shape[0]) - least
+        np.clip(edges, 0, self._basin.height - least[-1], out=edges)
+        np.maximum.accumulate(edges, axis=0, out=edges)
+        edges += least
+        return edges
+
+
+def _covariance(rules: Rules, vertical: float, nugget: float = 0.0) -> Covariance:
+    along, across = CORRECTION_SCALE * rules.length / 2, CORRECTION_SCALE * rules.width / 2
+    return Covariance(along, across, vertical, rules.heading, nugget)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..core import Context, Hints, InputError
-from .calibration import Calibration, calibrate, default_calibration
+from .calibration import Calibration, Observations, calibrate, default_calibration
 from .settings import LobeInputs, LobeSettings
 from .site import Site, choose_grid, find_site
 
@@ -33,9 +33,11 @@ def _with_automatic_values(fields: Hints, inputs: LobeInputs, settings: LobeSett
     context, cautions = Context.collecting()
     site = find_site(inputs, settings, context)
     # Cut-offs typed for the facies of another log must not hide the rows of this one.
-    calibration = calibrate_for(inputs, settings.model_copy(update={"facies_cutoffs": None}), site, context)
+    calibration, observed = calibrate_for(inputs, settings.model_copy(update={"facies_cutoffs": None}), site, context)
     automatic = _automatic(site, settings, calibration)
-    if settings.conditioning == "inpainting" and (observed := calibration.observations):
+    if observed:
+        automatic |= {"variable": observed.logs[0].column.name, "log_kind": observed.logs[0].kind}
+    if settings.conditioning == "inpainting" and observed:
         from .network.geology import differences
         from .network.voids import automatic_radius
 
@@ -57,10 +59,12 @@ def in_use(inputs: LobeInputs, settings: LobeSettings) -> tuple[LobeInputs, Lobe
     return inputs, settings
 
 
-def calibrate_for(inputs: LobeInputs, settings: LobeSettings, site: Site, context: Context) -> Calibration:
-    """The mapping that a run with these inputs would use."""
+def calibrate_for(
+    inputs: LobeInputs, settings: LobeSettings, site: Site, context: Context
+) -> tuple[Calibration, Observations | None]:
+    """The scales and wells that a run with these inputs would use."""
     if inputs.hard is None:
-        return default_calibration(settings)
+        return default_calibration(settings), None
     from .census import take_census
 
     census = take_census(site.rules, site.basin, site.domain.shape[0], context.check)
@@ -68,7 +72,7 @@ def calibrate_for(inputs: LobeInputs, settings: LobeSettings, site: Site, contex
 
 
 def _automatic(site: Site, settings: LobeSettings, calibration: Calibration) -> dict[str, Any]:
-    porosity, facies, observed = calibration
+    porosity, permeability, facies = calibration
     values: dict[str, Any] = {name: getattr(site.rules, name) for name in ("length", "width", "thickness", "healing")}
     values |= {
         "cells": site.domain.grid.shape[::-1],
@@ -76,5 +80,6 @@ def _automatic(site: Site, settings: LobeSettings, calibration: Calibration) -> 
         "facies_cutoffs": facies.cutoffs,
     }
     values["azimuth_spread"] = math.degrees(site.rules.heading_spread)
-    values["porosity_range"] = float(porosity.porosity[0]), float(porosity.porosity[-1])
-    return values | {"variable": observed.name, "log_kind": observed.kind} if observed else values
+    values["porosity_range"] = tuple(porosity.values[[0, -1]].tolist())
+    values["permeability_range"] = tuple((10 ** permeability.values[[0, -1]]).tolist())
+    return values

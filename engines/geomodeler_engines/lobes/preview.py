@@ -21,14 +21,14 @@ def preview_card(inputs: LobeInputs, settings: LobeSettings, context: Context) -
     inputs, settings = in_use(inputs, settings)
     site = find_site(inputs, settings, context)
     events = stack_lobes(site.rules, site.basin, np.random.default_rng(0), context.check)
-    calibration = calibrate_for(inputs, settings, site, context)
+    calibration, observed = calibrate_for(inputs, settings, site, context)
     wells: tuple[Series, ...] = ()
-    if observed := calibration.observations:
+    if observed:
         x, y = cell_centres(site.basin, site.domain.shape)
         i, j = np.unique(np.c_[observed.cells.i, observed.cells.j], axis=0).T
         wells = (Series("Wells", x[i], y[j], "points", "#ee3377"),)
     charts = [_section(site, events, context), _map(site, events, wells, context)]
-    if observed and observed.kind != "quality":
+    if observed and any(log.kind in ("porosity", "facies") for log in observed.logs):
         charts.append(porosity_chart(calibration))
     return Card("Preview", charts=tuple(charts))
 

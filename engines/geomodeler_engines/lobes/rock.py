@@ -1,6 +1,5 @@
 """From reservoir quality to porosity, permeability, facies and vertical multipliers, and back."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,9 @@ from ..core import Array, Facies, FaciesTable
 from .rules import Floats, Volume
 
 POROSITY_RANGE = (0.04, 0.36)
+PERMEABILITY_RANGE = (1.0, 10_000.0)
+# Logs of shale often read 0 mD, which has no logarithm.
+LEAST_PERMEABILITY = 1e-4
 LOBE_FACIES = (
     Facies(0, "Distal fringe", "#556677"),
     Facies(1, "Fringe", "#66aa99"),
@@ -23,21 +25,21 @@ FACIES_MARGIN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class PorosityScale:
-    """Porosity is piecewise linear in quality; both lists of knots rise."""
+class Scale:
+    """A quantity that is piecewise linear in quality; both lists of knots rise."""
 
     quality: Floats
-    porosity: Floats
+    values: Floats
 
     @classmethod
-    def linear(cls, low: float, high: float) -> "PorosityScale":
+    def linear(cls, low: float, high: float) -> "Scale":
         return cls(np.array([0.0, 1.0]), np.array([low, high]))
 
-    def to_porosity(self, quality: Array) -> Volume:
-        return np.interp(quality, self.quality, self.porosity).astype(np.float32)
+    def from_quality(self, quality: Array) -> Volume:
+        return np.interp(quality, self.quality, self.values).astype(np.float32)
 
-    def to_quality(self, porosity: Array) -> Floats:
-        return np.asarray(np.interp(porosity, self.porosity, self.quality))
+    def to_quality(self, values: Array) -> Floats:
+        return np.asarray(np.interp(values, self.values, self.quality))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +76,16 @@ class FaciesScale:
         return (low + high) / 2, (high - low) * (0.5 - FACIES_MARGIN)
 
 
-def permeability(quality: Volume, ends: tuple[float, float], scatter: Volume | float = 0.0) -> Volume:
-    """k = low (high / low)^quality 10^scatter, in mD."""
-    low, high = ends
-    return np.asarray(np.exp(math.log(low) + math.log(high / low) * quality + math.log(10) * scatter), np.float32)
+def decades(permeability: Floats) -> Floats:
+    """log10 of a permeability in mD."""
+    return np.asarray(np.log10(np.maximum(permeability, LEAST_PERMEABILITY)))
 
 
 def drape_multipliers(horizontal: Volume, mud: Volume, cell_height: float, mud_permeability: float) -> Volume:
     """MULTZ of the face beneath each cell: the two half cells' resistance over that with the drape in series."""
-    half_cell = np.float32(0.5 * cell_height / ANISOTROPY) / horizontal
-    sand = half_cell[:-1] + half_cell[1:]
     multipliers = np.ones_like(horizontal)
-    multipliers[:-1] = sand / (sand + mud[:-1] / np.float32(mud_permeability))
+    for k in range(len(horizontal) - 1):
+        halves = np.float32(0.5 * cell_height / ANISOTROPY) / np.maximum(horizontal[k : k + 2], LEAST_PERMEABILITY)
+        sand = halves[0] + halves[1]
+        multipliers[k] = sand / (sand + mud[k] / np.float32(mud_permeability))
     return multipliers

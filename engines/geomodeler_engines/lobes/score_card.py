@@ -9,7 +9,7 @@ import numpy as np
 from ..core import Axis, Card, Chart, Context, Ensemble, Property, Series, Table
 from ..geostats.comparison import Yardstick
 from .builder import Builder
-from .calibration import Calibration
+from .calibration import Calibration, Observations
 from .compensation import Compensation, measure_compensation
 from .raster import rasterise_quality
 from .stacking import stack_lobes
@@ -27,18 +27,19 @@ def score_card(builder: Builder, results: Mapping[str, Ensemble[Any]], context: 
         f"The compensation index of these rules is {compensation.kappa:.2f}, over windows of {first} to {last} lobes. "
         "Random stacking gives 0.5 and perfect compensation 1."
     ]
-    tables, charts = mapping_tables(builder.calibration), [_compensation_chart(compensation)]
+    tables, charts = _mapping_tables(builder.calibration), [_compensation_chart(compensation)]
     if "lobes" in results:
         notes.append(_lobe_count(results["lobes"], builder.fit))
+    if builder.fit:
+        notes.append(_honoured(builder.fit.observed))
     if builder.fit and "raw" in results:
         misfits = []
         for raw in map(domain.extract, results["raw"]):
             context.check()
             misfits.append((builder.fit.overall(raw), builder.fit.by_well(raw)))
         notes.append(
-            f"{builder.fit.observed.name} is honoured in {len(builder.fit.observed.logged):,} cells. Before the final "
-            f"correction the misfit was {np.mean([overall for overall, _ in misfits]):.2f} standard deviations; "
-            "two unrelated models differ by about 1.4."
+            f"Before the final correction the misfit was {np.mean([overall for overall, _ in misfits]):.2f} "
+            "standard deviations; two unrelated models differ by about 1.4."
         )
         tables.insert(0, builder.fit.table([by_well for _, by_well in misfits]))
     charts.append(porosity_chart(builder.calibration))
@@ -47,25 +48,36 @@ def score_card(builder: Builder, results: Mapping[str, Ensemble[Any]], context: 
     return Card("Lobe scores", tuple(notes), tuple(tables), tuple(charts))
 
 
-def mapping_tables(calibration: Calibration) -> list[Table]:
-    porosity, facies, _ = calibration
+def _honoured(observed: Observations) -> str:
+    logs = (f"{log.column.name} as {log.kind} in {len(log.placed.values):,} cells" for log in observed.logs)
+    note = f"Honoured: {', '.join(logs)}."
+    return f"{note} Not used: {', '.join(observed.unused)}." if observed.unused else note
+
+
+def _mapping_tables(calibration: Calibration) -> list[Table]:
+    porosity, permeability, facies = calibration
     cutoffs: dict[str, Any] = {
         "Facies": [each.name for each in facies.facies],
         "Code": [each.code for each in facies.facies],
         "Lowest quality": facies.bounds[:-1],
         "Highest quality": facies.bounds[1:],
     }
-    knots = {"Quality": porosity.quality, "Porosity [v/v]": porosity.porosity}
-    return [Table.of("Facies by quality", cutoffs), Table.of("Porosity by quality", knots)]
+    pores = {"Quality": porosity.quality, "Porosity [v/v]": porosity.values}
+    flow = {"Quality": permeability.quality, "Permeability [mD]": 10**permeability.values}
+    return [
+        Table.of("Facies by quality", cutoffs),
+        Table.of("Porosity by quality", pores),
+        Table.of("Permeability by quality", flow),
+    ]
 
 
 def porosity_chart(calibration: Calibration) -> Chart:
     """The porosity scale, coloured by the facies that each stretch of quality belongs to."""
-    porosity, facies, _ = calibration
+    porosity, _, facies = calibration
     series = []
     for each, low, high in zip(facies.facies, facies.bounds, facies.bounds[1:], strict=False):
         quality = np.unique(np.r_[low, porosity.quality.clip(low, high), high])
-        series.append(Series(each.name, quality, 0 * quality, "band", each.colour, porosity.to_porosity(quality)))
+        series.append(Series(each.name, quality, 0 * quality, "band", each.colour, porosity.from_quality(quality)))
     return Chart("From quality to porosity and facies", Axis("Quality"), Axis("Porosity", "v/v"), tuple(series))
 
 

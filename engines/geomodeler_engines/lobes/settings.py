@@ -12,6 +12,7 @@ from .rules import TEARDROP_TAPER, Rules
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Permeability = Annotated[float, Field(ge=1e-6, le=1e6)]
+LogKind = Literal["quality", "porosity", "permeability", "facies"]
 EAST = 90.0
 MOST_ELONGATION = 20
 
@@ -99,10 +100,8 @@ class LobeSettings(GridSettings, GeologySettings):
     slope_azimuth: float | None = setting(
         None, "Where the sea floor dips; by default with the flow.", unit="deg", advanced=True, ge=-360, le=360
     )
-    variable: str | None = setting(None, "The log of the hard data to honour.", title="Well log", advanced=True)
-    log_kind: Literal["quality", "porosity", "facies"] | None = setting(
-        None, "What that log measures; by default its name tells.", advanced=True
-    )
+    variable: str | None = setting(None, "The log that the lobes are fitted to first.", title="Well log", advanced=True)
+    log_kind: LogKind | None = setting(None, "What that log measures; by default its name tells.", advanced=True)
     porosity_range: tuple[Share, Share] | None = setting(
         None,
         "Porosity at quality 0 and 1. By default a porosity log is matched to quality by rank.",
@@ -116,9 +115,9 @@ class LobeSettings(GridSettings, GeologySettings):
         title="Facies cut-offs",
         advanced=True,
     )
-    permeability_range: tuple[Permeability, Permeability] = setting(
-        (1.0, 10_000.0),
-        "Permeability at quality 0 and 1; log-linear between.",
+    permeability_range: tuple[Permeability, Permeability] | None = setting(
+        None,
+        "Permeability at quality 0 and 1; log-linear between. By default a permeability log is matched by rank.",
         unit="mD",
         parts="LOW HIGH",
         advanced=True,
@@ -159,7 +158,7 @@ class LobeSettings(GridSettings, GeologySettings):
 @dataclass(frozen=True, kw_only=True)
 class LobeInputs:
     grid: Grid | None = source("The grid to fill; without one, the preset's box.", None)
-    hard: HardData | None = source("Quality, porosity or facies at wells.", None, title="Hard data")
+    hard: HardData | None = source("Quality, porosity, permeability or facies at wells.", None, title="Hard data")
     bathymetry: Property | None = source(
         "A surface of depths whose relief is the first sea floor.", None, role="continuous", advanced=True
     )

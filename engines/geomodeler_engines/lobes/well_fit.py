@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core import Array, Axis, Card, Chart, Domain, Series, Table
-from .calibration import Calibration
+from .calibration import Calibration, Observations
 from .census import Census
+from .rock import decades
 from .rules import Floats, Volume
 
 # Misfits, in deviations of unconditional models, above which kriging does too much of the work.
@@ -22,9 +23,8 @@ UNEXPLAINED = (
 class WellFit:
     """Misfit is the root mean square gap in quality, over the standard deviation of unconditional models."""
 
-    def __init__(self, calibration: Calibration, domain: Domain, census: Census) -> None:
-        assert calibration.observations is not None
-        self.observed, self.census, self._scales = calibration.observations, census, calibration
+    def __init__(self, calibration: Calibration, observed: Observations, domain: Domain, census: Census) -> None:
+        self.observed, self.census, self._scales = observed, census, calibration
         self.names, self._well = np.unique(self.observed.wells, return_inverse=True)
         k, j, i = self.observed.cells.cells
         self._centres = domain.grid.centres(k + domain.zone.start, j, i)
@@ -62,18 +62,25 @@ class WellFit:
         notes = [f"Before the final correction the misfit is {self.overall(raw):.2f} standard deviations."]
         if len(misfits) > MOST_CHARTS:
             notes.append(f"The {MOST_CHARTS} worst of {len(misfits)} wells are drawn; the scores list them all.")
-        return Card(f"{self.observed.name} at the wells", tuple(notes), charts=charts)
+        return Card("Logs at the wells", tuple(notes), charts=charts)
 
     def _chart(self, well: int, misfit: float, raw: Array, final: Array) -> Chart:
-        observed, track = self.observed, _track(self._centres, np.flatnonzero(self._well == well))
-        rows, along = track.rows, track.distance
-        scale = Axis(observed.name, "v/v") if observed.kind == "porosity" else Axis("Quality")
-        logged = observed.logged
-        if observed.kind == "porosity":
-            raw, final = map(self._scales.porosity.to_porosity, (raw, final))
-        elif observed.kind == "facies":
+        """A well is drawn by the first log that it has."""
+        observed, own = self.observed, self._well == well
+        source = observed.source[own].min()
+        track = _track(self._centres, np.flatnonzero(own & (observed.source == source)))
+        rows, along, log = track.rows, track.distance, observed.logs[source]
+        scale, logged = Axis("Quality"), observed.logged
+        if log.kind == "porosity":
+            scale = Axis(log.column.name, "v/v")
+            raw, final = map(self._scales.porosity.from_quality, (raw, final))
+        elif log.kind == "permeability":
+            scale, logged = Axis(log.column.name, "mD", log=True), 10 ** decades(logged)
+            # Permeability has a correction of its own, which ends on the log whatever the quality is.
+            raw, final = 10 ** self._scales.permeability.from_quality(raw), logged
+        elif log.kind == "facies":
             facies = self._scales.facies
-            scale = Axis(observed.name, categories=tuple(each.name for each in facies.facies))
+            scale = Axis(log.column.name, categories=tuple(each.name for each in facies.facies))
             steps = np.arange(len(facies.bounds)) - 0.5
             logged, raw, final = (np.interp(each, facies.bounds, steps) for each in (observed.cells.value, raw, final))
         curves = (

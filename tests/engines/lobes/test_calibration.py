@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from geomodeler_engines.core import Column, HardData, InputError, Table, facies_table
+from geomodeler_engines.core import Column, Context, HardData, InputError, Table, facies_table
+from geomodeler_engines.formats.points import read_hard_data
 from geomodeler_engines.lobes.engine import Lobes
 from geomodeler_engines.lobes.settings import LobeInputs, LobeSettings
 from tests.lobe_cases import build, logged, models, vertical_wells
@@ -82,3 +83,79 @@ def test_unnamed_facies_are_ordered_by_porosity_or_else_with_a_warning(truth):
 def test_a_log_that_cannot_be_mapped_is_refused(truth, name, scale, settings, message):
     with pytest.raises(InputError, match=message):
         build(settings, hard=logged(CELLS, scale * truth, name))
+
+
+def blocked(*columns):
+    return HardData(Table("Wells", columns), cells=CELLS)
+
+
+def noisy_logs(truth):
+    """Porosity, permeability and facies that follow quality only loosely, as real logs do."""
+    porosity, permeability, facies = truth[AT] + np.random.default_rng(0).normal(0, 0.04, (3, len(CELLS)))
+    return (
+        Column("Facies", np.digitize(facies, [0.25, 0.45]).astype(float), facies=facies_table(range(3))),
+        Column("PHIE", (0.4 * porosity).clip(0), "v/v"),
+        Column("KLOGH", np.where(permeability < 0.12, 0, 10 ** (5 * permeability - 2)), "mD"),
+    )
+
+
+@pytest.mark.parametrize("variable", [None, "Facies", "KLOGH"])
+def test_each_result_honours_its_own_log_whichever_leads(truth, variable):
+    logs, outputs = noisy_logs(truth), ["facies", "porosity", "permeability", "multz", "wells", "scores"]
+    hard = blocked(*logs, Column("SW", truth[AT], "v/v"))
+    results = build({"variable": variable, **QUICK}, 0, outputs, hard=hard)
+    for output, log in zip(outputs, logs, strict=False):
+        np.testing.assert_allclose(results[output][0].values[AT], log.values, rtol=1e-6, atol=1e-6)
+    permeability, logged_values = results["permeability"][0].values, logs[2].values
+    np.testing.assert_allclose(np.quantile(permeability, [0.3, 0.8]), np.quantile(logged_values, [0.3, 0.8]), rtol=0.4)
+    assert np.isfinite(results["multz"][0].values).all()
+    assert any(note.endswith("Not used: SW.") for note in results["scores"].notes)
+
+
+def test_a_second_log_is_spread_round_the_well_rather_than_pasted_in(truth):
+    permeability = np.where(CELLS[:, 0] == 10, 1e5, 100.0)
+    hard = blocked(Column("value", truth[AT]), Column("PERM", permeability, "mD"))
+    settings = {"permeability_range": (99, 101), "permeability_scatter": 0, **QUICK}
+    layer = build(settings, 0, ["permeability"], hard=hard)["permeability"][0].values[10]
+    assert (layer[CELLS[:, 1], np.abs(CELLS[:, 2] - 1)] > 1e4).all()
+
+
+def test_a_well_with_only_a_facies_log_steers_the_lobes_too(truth):
+    facies, porosity, _ = noisy_logs(truth)
+    hard = blocked(facies, Column("PHIE", np.where(np.arange(len(CELLS)) < 120, porosity.values, np.nan), "v/v"))
+    results = build(QUICK, 0, ["raw", "wells"], hard=hard)
+    assert np.corrcoef(results["raw"][0].values[AT][120:], truth[AT][120:])[0, 1] > 0.6
+    assert sorted(chart.x.label for chart in results["wells"][0].charts) == ["Facies"] * 6 + ["PHIE"] * 6
+
+
+def test_raw_empty_and_counting_columns_do_not_pass_for_rock(truth):
+    numbers = Column("Run", CELLS[:, 1] % 3.0, facies=facies_table(range(3)))
+    raw, empty = Column("NPHI", 1 - truth[AT], "v/v"), Column("PHIT", np.full(len(CELLS), np.nan), "v/v")
+    hints = Lobes().hints(LobeInputs(hard=blocked(numbers, raw, empty, noisy_logs(truth)[1])), LobeSettings())
+    assert hints.automatic["variable"] == "PHIE"
+    assert hints.facies[-1].name == "Axis"
+
+
+def test_a_log_of_one_facies_is_warned_of_alone_and_left_out_beside_porosity(truth):
+    shale = Column("Facies", np.where(CELLS[:, 0] == 0, 0, np.nan), facies=facies_table([0, 1], {0: "Shale"}))
+    alone, beside = (
+        Lobes().hints(LobeInputs(hard=blocked(shale, *more)), LobeSettings()) for more in ([], noisy_logs(truth)[1:])
+    )
+    assert "logs only Shale" in alone.cautions[0]
+    assert (len(beside.facies), beside.cautions) == (4, ())
+
+
+def test_the_tail_of_another_zones_facies_log_does_not_set_the_facies(truth):
+    tail = Column("Facies", np.r_[0, 1, np.full(len(CELLS) - 2, np.nan)], facies=facies_table([0, 1]))
+    results = build(QUICK, 0, ["facies", "scores"], hard=blocked(tail, noisy_logs(truth)[1]))
+    assert len(results["facies"][0].facies) == 4
+    assert any(note.endswith("Not used: Facies.") for note in results["scores"].notes)
+
+
+@pytest.mark.parametrize("numbers", [[1], [0], [0, 1, 1]])
+def test_a_file_of_qualities_of_exactly_0_or_1_is_not_taken_for_facies(tmp_path, numbers):
+    path, warnings = tmp_path / "wells.csv", []
+    path.write_text("i,j,k,value\n" + "".join(f"5,6,{k},{value}\n" for k, value in enumerate(numbers, 1)))
+    quality = build(QUICK, warnings=warnings, hard=read_hard_data(path, Context()))["quality"][0].values
+    assert quality[: len(numbers), 5, 4].tolist() == numbers
+    assert "read as quality" in warnings[0]

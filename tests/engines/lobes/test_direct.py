@@ -6,8 +6,9 @@ from geomodeler_engines.core import Context
 from geomodeler_engines.lobes.census import take_census
 from geomodeler_engines.lobes.correction import Correction
 from geomodeler_engines.lobes.direct.growth import Grower
-from geomodeler_engines.lobes.raster import rasterise_quality
+from geomodeler_engines.lobes.raster import grid_columns, level_edges, rasterise, rasterise_quality
 from geomodeler_engines.lobes.rules import WellCells
+from geomodeler_engines.lobes.stacking import stack_lobes
 from geomodeler_engines.lobes.training_case import TRAINING_BASIN, TRAINING_RULES, TRAINING_SHAPE
 from tests.lobe_cases import build, deviated_wells, logged, models, values, vertical_wells
 
@@ -99,10 +100,11 @@ def test_a_well_that_no_lobe_explains_is_honoured_named_and_warned_of(truth):
 
 
 def test_a_bed_at_the_wrong_depth_is_moved_rather_than_painted_over():
-    layered = np.full(TRAINING_SHAPE, 0.2, np.float32)
-    layered[8:12] = 0.8
-    log = np.r_[np.full(9, 0.2), np.full(4, 0.8), np.full(7, 0.2)]
-    wells = WellCells(np.arange(20), np.full(20, 14), np.full(20, 14), log)
-    shifted = Correction(TRAINING_RULES, TRAINING_BASIN, TRAINING_SHAPE, wells).shift(layered)
-    np.testing.assert_allclose(shifted[:, 14, 14], log, atol=0.03)
-    np.testing.assert_allclose(shifted[:, 0, 0], layered[:, 0, 0], atol=0.01)
+    rules, basin, shape = TRAINING_RULES, TRAINING_BASIN, TRAINING_SHAPE
+    events, level = stack_lobes(rules, basin, np.random.default_rng(0)), level_edges(basin, 20)
+    raised = level + np.float32(np.r_[0, 0.5, np.ones(17), 0.5, 0])[:, None]
+    log = rasterise(rules, basin, events, grid_columns(basin, shape, raised)).quality.reshape(shape)[:, 14, 14]
+    wells = WellCells(np.arange(20), np.full(20, 14), np.full(20, 14), log.astype(float))
+    shifts = (Correction(rules, basin, shape, wells).shifted_edges(events) - level).reshape(21, 28, 28)
+    np.testing.assert_allclose(shifts[3:-3, 14, 14], 1, atol=0.3)
+    np.testing.assert_allclose(shifts[:, 0, 0], 0, atol=0.05)

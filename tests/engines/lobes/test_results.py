@@ -21,6 +21,11 @@ def test_porosity_permeability_and_facies_follow_quality():
     assert np.ptp(scatter[lobe == lobe[10, 14, 14]]) < 1e-5
 
 
+def test_without_wells_the_model_before_correction_is_the_model():
+    results = build(outputs=["quality", "raw"])
+    assert (results["raw"][0].values == results["quality"][0].values).all()
+
+
 def test_a_drape_acts_in_series_with_the_sand_on_both_sides():
     horizontal = np.array([100, 400, 400], np.float32).reshape(3, 1, 1)
     mud = np.array([0.1, 0, 0], np.float32).reshape(3, 1, 1)
