@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from geomodeler_engines.formats.tables import parse_table
 from geomodeler_engines.mmp.eos import characterisation
 from geomodeler_engines.mmp.eos.characterisation import characterise
 from geomodeler_engines.mmp.eos.flash import flash, workspace
@@ -12,6 +13,7 @@ from geomodeler_engines.mmp.eos.saturation import HIGHEST_PRESSURE, saturation
 from geomodeler_engines.mmp.eos.search import displace, swelling
 from geomodeler_engines.mmp.fluid import Fluid, Immiscible, NoAnswer
 from geomodeler_engines.mmp.presets import EXAMPLE, GASES
+from geomodeler_engines.mmp.rows import read_rows
 from geomodeler_engines.mmp.simulated import random_fluids
 from tests.engines.mmp.published import AT_160_F, PSI, four_components, spe5
 
@@ -105,3 +107,10 @@ def test_plus_fraction_keeps_its_molar_mass_and_gravity(molar_mass):
 def test_a_cut_like_decane_gets_constants_near_those_of_decane():
     constants = characterisation.pedersen_constants(np.array([142.3]), np.array([0.734]))[0]
     assert constants == pytest.approx([617.7, 2.11, 0.49], rel=0.06)
+
+
+def test_tie_lines_that_rebound_above_the_mmp_leave_no_kink_in_its_rise_with_temperature():
+    text = "T [degF],C1 [wt%],C2-C6 [wt%],M C7+,Gas CO2,Gas C2+\n160,4.3,13,220,90,10"
+    fluid = read_rows(parse_table(text, "fluids"))[0].fluid
+    cool, middle, warm = (displace(characterise(fluid.at(fluid.temperature + step))).mmp for step in (-6, 0, 6))
+    assert middle == pytest.approx((cool + warm) / 2, rel=0.02)

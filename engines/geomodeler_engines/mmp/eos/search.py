@@ -17,6 +17,7 @@ from .peng_robinson import Vector
 from .saturation import HIGHEST_PRESSURE, LOWEST_PRESSURE, Saturation, saturation
 
 LONG, SHORT = 0.08, 0.04
+WIDEST_BRACKET = 1.12  # ratio of the pressures between which a length may be interpolated
 DISPERSION_DECAY = 2 ** (-2 / 3)
 GAS_FRACTIONS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.96, 0.98])
 
@@ -46,7 +47,8 @@ class _Trials:
             self.check()
             conditions = self.system.components.at(pressure, self.system.temperature)
             self.made[pressure] = contact(conditions, self.system.oil, self.system.gas, self.contacts)
-        return float(self.made[pressure].shortest[-1])
+        # Above the MMP the shortest tie line rebounds from zero again and again, so the last one alone misleads.
+        return float(self.made[pressure].shortest[self.contacts // 2 :].min())
 
     def curve(self) -> tuple[Vector, Vector]:
         """The pressures at which tie lines remain, and the shortest at each."""
@@ -74,7 +76,8 @@ class _Trials:
             above, under = self.length(low) - level, level - self.length(high)
             share = above / (above + under)
             vanished = self.length(high) == 0
-            if high < 1.002 * low or (not vanished and (above + under < 0.03 or min(above, under) < 0.003)):
+            straight = high < WIDEST_BRACKET * low and (above + under < 0.03 or min(above, under) < 0.003)
+            if high < 1.002 * low or (straight and not vanished):
                 return low + share * (high - low)
             self.length(low + (high - low) * (0.5 if vanished else min(max(share, 0.15), 0.85)))
 
@@ -95,9 +98,11 @@ def displace(system: System, contacts: int = 200, check: Callable[[], None] = la
     oil = saturation(system.components, system.oil, system.temperature)
     if np.isinf(oil.pressure):
         raise NoAnswer("finds the oil itself split in two phases at every pressure")
-    coarse, fine = _Trials(system, contacts // 2, check), _Trials(system, contacts, check)
+    coarse = _Trials(system, contacts // 2, check)
     start, coarse_zero = coarse.vanishing(max(oil.pressure, 5.0), 1.25)
-    _, fine_zero = fine.vanishing(start, 1.06)
+    # More contacts only lower the result, and it cannot fall below the oil's saturation pressure.
+    fine = coarse if coarse_zero <= oil.pressure else _Trials(system, contacts, check)
+    fine_zero = coarse_zero if fine is coarse else fine.vanishing(start, 1.06)[1]
     dispersion = max(coarse_zero - fine_zero, 0.0) * DISPERSION_DECAY / (1 - DISPERSION_DECAY)
     closest = min(fine.curve()[0], key=fine.length)
     profile, mmp = fine.made[closest].profile, fine_zero - dispersion
