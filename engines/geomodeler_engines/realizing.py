@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .core import AnyEngine, Context, InputError, Items
+from .core.arrays import free_memory
 from .core.context import Caution, News, Progress
 from .pool import open_pool
 
@@ -41,7 +42,8 @@ def realize_all(
             shares.update({number: news.fraction}) if isinstance(news, Progress) else context.listener(news)
         )
 
-    with open_pool(prepared, context.workers, scheduler) as pool:
+    affordable = max(1, free_memory() // 2 // max(1, engine.realization_bytes(prepared)))
+    with open_pool(prepared, min(context.workers, affordable), scheduler) as pool:
         try:
             while finished < len(numbers):
                 share = sum(shares.copy().values()) / len(numbers)

@@ -31,11 +31,15 @@ def format_shape(shape: tuple[int, ...]) -> str:
     return " x ".join(str(n) for n in shape[::-1])
 
 
-def require_memory(shape: tuple[int, ...], bytes_per_cell: float, what: str = "A grid") -> None:
-    """Refuse at once what would not fit in the free memory."""
+def free_memory() -> int:
     import psutil
 
-    needed, free = math.prod(int(n) for n in shape) * bytes_per_cell, psutil.virtual_memory().available
+    return int(psutil.virtual_memory().available)
+
+
+def require_memory(shape: tuple[int, ...], bytes_per_cell: float, what: str = "A grid") -> None:
+    """Refuse at once what would not fit in the free memory."""
+    needed, free = math.prod(int(n) for n in shape) * bytes_per_cell, free_memory()
     if needed > free:
         raise InputError(
             f"{what} of {format_shape(shape)} cells needs about {needed / 1e9:,.1f} GB of memory, "

@@ -102,6 +102,10 @@ class Engine(ABC, Generic[InputsT, SettingsT, PreparedT]):
     def realize(self, prepared: PreparedT, number: int, rng: np.random.Generator, context: Context) -> Items:
         """One realization. ``rng`` depends on the run's seed and ``number`` alone."""
 
+    def realization_bytes(self, prepared: PreparedT) -> int:
+        """The memory that making one realization takes, so that no more are made at once than fit."""
+        return 0
+
     def summarise(self, prepared: PreparedT, results: Mapping[str, Ensemble[Any]], context: Context) -> Items:
         """Scores and whatever else belongs to the whole run."""
         return {}

@@ -37,7 +37,7 @@ class Builder:
         self.inpainting = settings.conditioning == "inpainting"
         _check_route(inputs, self.inpainting)
         self.site = domain, rules, basin = find_site(inputs, settings, context)
-        require_memory(domain.shape, BYTES_PER_CELL * min(context.workers, settings.realizations))
+        require_memory(domain.shape, BYTES_PER_CELL)
         self.fit: WellFit | None = None
         if inputs.hard is None:
             self.calibration = default_calibration(settings)

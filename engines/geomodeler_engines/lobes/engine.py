@@ -49,6 +49,11 @@ class Lobes(Engine[LobeInputs, LobeSettings, "Builder"]):
     def realize(self, prepared: "Builder", number: int, rng: np.random.Generator, context: Context) -> Items:
         return prepared.build(number, context)
 
+    def realization_bytes(self, prepared: "Builder") -> int:
+        from .builder import BYTES_PER_CELL
+
+        return BYTES_PER_CELL * prepared.site.domain.grid.size
+
     def summarise(self, prepared: "Builder", results: Mapping[str, Ensemble[Any]], context: Context) -> Items:
         from .score_card import score_card
         from .surfaces import depth_maps

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Positive = Annotated[float, Field(gt=0)]
+_BYTES_PER_CELL = 120
 _PER_FACIES = tuple(Rock.__dataclass_fields__)
 
 
@@ -110,11 +111,14 @@ class Petrophysics(Engine[Inputs, PetrophysicsSettings, Prepared]):
                 "The facies differ between realizations at these wells, so the wells cannot say what each facies is "
                 "like. Condition the facies on them, or type the values."
             )
-        require_memory(domain.shape, 40 + 80 * context.workers)
+        require_memory(domain.shape, _BYTES_PER_CELL)
         azimuth = math.radians(settings.azimuth)
         along_i, along_j = example.grid.directions() @ (math.sin(azimuth), math.cos(azimuth))
         field = GaussianField(domain.shape, domain.cell_size, plan.ranges, math.atan2(along_j, along_i))
         return Prepared(inputs.facies, plan, field)
+
+    def realization_bytes(self, prepared: Prepared) -> int:
+        return _BYTES_PER_CELL * prepared.facies[0].grid.size
 
     def realize(self, prepared: Prepared, number: int, rng: np.random.Generator, context: Context) -> Items:
         facies, (pores, flow) = prepared.facies.load(number), prepared.plan.samples

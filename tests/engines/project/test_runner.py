@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from geomodeler_engines.core import BoxGrid, Cancelled, Context, InputError, Set
 from geomodeler_engines.core.context import Progress
 from geomodeler_engines.project import Ref
 from geomodeler_engines.runner import compute, perform
+from tests.toy_engine import Toy
 
 
 def noise(count, seed=7, **options):
@@ -87,3 +90,11 @@ def test_equal_zones_run_with_one_seed_get_different_geology():
         for zone in "AB"
     )
     assert not np.allclose(upper.values[:4], lower.values[4:])
+
+
+def test_no_more_realizations_are_made_at_once_than_fit_in_memory(monkeypatch):
+    threads, realize = set(), Toy.realize
+    monkeypatch.setattr(Toy, "realization_bytes", lambda self, prepared: 10**15)
+    monkeypatch.setattr(Toy, "realize", lambda *given: threads.add(threading.get_ident()) or realize(*given))
+    assert len(noise(4, pause=0.02, context=Context(workers=4))) == 4
+    assert len(threads) == 1
