@@ -64,6 +64,7 @@ class MainWindow(QMainWindow):
         self.panel_docks = {panel.title: PanelDock(self.state, panel) for panel in PANELS}
         own = (dock("Project", self.tree), dock("Display", scrolling(self.controls)), dock("Jobs", self.job_list))
         self.docks: dict[str, QDockWidget] = {each.windowTitle(): each for each in (*own, *self.panel_docks.values())}
+        self.docks["Display"].setMinimumWidth(240)
         self.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks | QMainWindow.DockOption.AllowNestedDocks)
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
