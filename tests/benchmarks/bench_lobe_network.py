@@ -9,8 +9,8 @@ from geomodeler_engines.runner import compute
 from tests.benchmarks.harness import Case, Figure, seconds, tool
 
 SMALL, LARGE = (28, 28, 20), (100, 100, 50)
-MODELS = 16
-TRUTH_SEED, REFERENCE_SEED = 901, 902
+MODELS = 12
+TRUTH_SEED, REFERENCE_SEED, BASE_SEED = 901, 902, 903
 TARGETS = {
     "raw_misfit": "at most 0.5",
     "spike": "0.6 to 1.5",
@@ -21,13 +21,15 @@ TARGETS = {
     "spread_far": "0.6 to 1.15",
     "blind_error": "at most 1.15",
     "coverage": "0.6 to 0.95",
+    "well_max_error": "at most 0.0001",
+    "rim_step": "at most 1",
 }
 
 
-def lobes(cells, count, seed=0, hard=None, conditioning="direct"):
+def lobes(cells, count, seed=0, hard=None, conditioning="direct", base=None):
     """Quality before and after the final correction, each (n, nz, ny, nx)."""
     settings = {"cells": cells, "realizations": count, "conditioning": conditioning}
-    results = compute("lobes", {"hard": hard}, settings, seed, Context(outputs=frozenset({"quality", "raw"})))
+    results = compute("lobes", {"hard": hard, "base": base}, settings, seed, Context(outputs={"quality", "raw"}))
     return [np.stack([each.values for each in results.get(name, results["quality"])]) for name in ("raw", "quality")]
 
 
@@ -58,10 +60,9 @@ def figures():
         yield Figure(f"Inpainting 5 wells on {' x '.join(map(str, cells))}", cpu_seconds(cells), "CPU s", target)
     for count in (5, 20):
         for method in ("inpainting", "direct"):
-            scores = conditioning_scores(count, method)
-            for name, target in TARGETS.items():
-                binding = (count, method) == (5, "inpainting")
-                yield Figure(f"{count} wells, {method}: {name}", scores[name], target=target if binding else "")
+            targets = TARGETS if (count, method) == (5, "inpainting") else {}
+            for name, value in conditioning_scores(count, method).items():
+                yield Figure(f"{count} wells, {method}: {name}", value, target=targets.get(name, ""))
 
 
 def cpu_seconds(cells):
@@ -71,10 +72,20 @@ def cpu_seconds(cells):
 
 def conditioning_scores(count, method):
     scorer, (truth, hard) = tool("lobe_score"), wells(SMALL, count)
-    raw, models = lobes(SMALL, MODELS, hard=hard, conditioning=method)
+    bases = compute("lobes", {}, {"realizations": MODELS}, BASE_SEED, Context(outputs={"quality"}))["quality"]
+    inpainting = method == "inpainting"
+    raw, models = lobes(SMALL, MODELS, 0, hard, method, bases if inpainting else None)
+    rim = {"rim_step": rim_step(models, (models[0] != bases[0].values).any(axis=0))} if inpainting else {}
     references, (k, j, i) = lobes(SMALL, 32, REFERENCE_SEED)[1], hard.cells.T
     # The scorer takes (..., nx, ny, nz) with k upward.
     models, references, truth, raw = (
         each[..., ::-1, :, :].swapaxes(-1, -3).astype(float) for each in (models, references, truth, raw)
     )
-    return scorer.score(models, (i, j, SMALL[2] - 1 - k), hard.table["value"].values, references, truth, raw)
+    return scorer.score(models, (i, j, SMALL[2] - 1 - k), hard.table["value"].values, references, truth, raw) | rim
+
+
+def rim_step(models, voids):
+    """The mean step between map neighbours across the rim, over that between all others."""
+    steps = np.concatenate([np.abs(np.diff(models, axis=axis)).mean(axis=(0, 1)).ravel() for axis in (2, 3)])
+    across = np.concatenate([np.diff(voids, axis=axis).ravel() for axis in (0, 1)])
+    return steps[across].mean() / steps[~across].mean()

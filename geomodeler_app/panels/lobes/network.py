@@ -105,7 +105,8 @@ class TrainingPanel(EnginePanel):
             self.form.set_values(geology)
 
     def show_live(self, name: str, item: Item) -> None:
-        if not self.live.isVisible() or (self.state.shown and self.state.shown.name == name):
+        # The pictures open in the centre once, and stay there only until the user looks at something else.
+        if self.live.isHidden() or (self.state.shown and self.state.shown.name == name):
             self.state.show_item(name, item)
         super().show_live(name, item)
 

@@ -19,7 +19,7 @@ from .window import complex_trend
 HONOURED = 1e-5
 TALLEST_ZONE = 200  # lobe thicknesses
 # The share of the contextual loss that the wells get. As cells of the context they would count for almost nothing.
-WELL_SHARE = 0.3
+WELL_SHARE = 0.4
 MOST_CONTEXT_COLUMNS = 600
 BLENDING_REACH = 0.2  # lobe radii
 

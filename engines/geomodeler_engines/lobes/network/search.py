@@ -20,12 +20,12 @@ JOINT = SHEETS // 4
 JOINED_HEIGHT = (SHEETS - 2 * JOINT) * RISE_PER_SHEET
 VALUES_PER_CALL = 1_000_000
 
-PERCEPTUAL_WEIGHT = 0.003
+PERCEPTUAL_WEIGHT = 0.001
 # The discriminator costs as much as the rest of a step, so it is asked less often and weighs that much more.
 PERCEPTUAL_INTERVAL = 4
-PRIOR_WEIGHT = 0.1
+PRIOR_WEIGHT = 0.3
 # Misfits under this many standard deviations count by their square, and larger ones by their size.
-SMALL_MISFIT = 0.6
+SMALL_MISFIT = 1.0
 BLURRED_SHARE = 0.9
 
 
