@@ -67,7 +67,7 @@ def test_spikes_gaps_and_a_shifted_tool_barely_matter(clean):
     assert (errors(results) < 1.2 * errors(clean)).all()
 
 
-def test_gaps_are_flagged_and_depths_without_logs_are_empty_in_the_log_but_not_in_the_table():
+def test_gaps_are_flagged_and_depths_without_logs_are_empty():
     blind, row = BLIND, np.arange(600)
     for name in ("GR", "RHOB", "NPHI", "RT", "PEF"):
         gap = (row < 20) | ((name == "NPHI") & (row > 500))
@@ -75,10 +75,9 @@ def test_gaps_are_flagged_and_depths_without_logs_are_empty_in_the_log_but_not_i
     results = run(blind)[0]
     table = results["velocities"]
     assert np.array_equal(np.isnan(results["Blind predicted velocities"].log("VP").values), row < 20)
-    assert np.array_equal(table["Flagged"].values == 2, row < 20)
-    low, middle, high = values_of(table, "VS P90 (low)", "VS", "VS P10 (high)").T
+    assert np.array_equal(np.isnan(table["VP"].values), row < 20)
+    low, middle, high = values_of(table, "VS P90 (low)", "VS", "VS P10 (high)")[20:].T
     assert ((low < middle) & (middle < high)).all()
-    assert high[0] - low[0] > 2 * np.median(high - low)
     assert table["Flagged"].values[501:].all()
     assert table["Flagged"].values[20:500].mean() < 0.1
     assert rms(table["VP"].values[501:] - velocities_of(TRUTH)[501:, 0]) < 200

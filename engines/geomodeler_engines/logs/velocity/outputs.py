@@ -4,16 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core import Array, Column, Context, Log, Well, facies_table
-from ..curves import nearest_rows
+from ...core import Column, Context, Log, Well, facies_table
 from .lithologies import Lithologies
 from .settings import FROM_SONIC, TITLES
 from .sonic import Sonic
 from .well_rock import SLOWNESS, sonic_logs
-
-_NO_LOGS = 2
-# Over about this many samples, a bed stops saying anything about those beyond it.
-_BED_SAMPLES = 20
 
 
 def predicted_well(sonic: Sonic, method: str, table: Lithologies) -> Well:
@@ -50,29 +45,17 @@ def _lithology_logs(sonic: Sonic, table: Lithologies) -> list[Log]:
 
 
 def table_columns(sonic: Sonic, method: str, table: Lithologies, context: Context) -> list[Column]:
-    """A velocity for every row, as a synthetic seismogram needs. Logs keep their gaps, as hard data must."""
+    """A row for every depth, empty where there are too few logs."""
     if (gaps := np.isnan(sonic.velocities[:, 0])).any():
-        context.warn(
-            f"{sonic.well.name}: {gaps.sum():,} depths have too few logs. The table of velocities fills them from the "
-            f"other depths, with Flagged = {_NO_LOGS}."
-        )
+        context.warn(f"{sonic.well.name}: {gaps.sum():,} depths have too few logs, and are left empty.")
     waves = ("VP", "VS")
-    columns = [Column(name, _filled(values, 50), "m/s") for name, values in zip(waves, sonic.velocities.T, strict=True)]
+    columns = [Column(name, values, "m/s") for name, values in zip(waves, sonic.velocities.T, strict=True)]
     for name, band in zip(waves, sonic.bands, strict=True):
         if band is not None:
-            columns.append(Column(f"{name} P90 (low)", _filled(band[0], 10), "m/s"))
-            columns.append(Column(f"{name} P10 (high)", _filled(band[1], 90), "m/s"))
-    columns.append(Column("Flagged", np.where(gaps, _NO_LOGS, sonic.flagged)))
+            columns.append(Column(f"{name} P90 (low)", band[0], "m/s"))
+            columns.append(Column(f"{name} P10 (high)", band[1], "m/s"))
+    columns.append(Column("Flagged", sonic.flagged.astype(int)))
     columns.append(Column("Uncalibrated", np.full(len(sonic.depth), int(method not in FROM_SONIC))))
     if sonic.probabilities is not None:
         columns += [Column(f"P({name})", row) for name, row in zip(table.names, sonic.probabilities, strict=True)]
     return columns
-
-
-def _filled(values: Array, percentile: float) -> Array:
-    """Gaps interpolated near their edges, and fading to this percentile of the whole curve further in."""
-    rows, known = np.arange(len(values)), np.flatnonzero(np.isfinite(values))
-    near = np.exp(-nearest_rows(known, rows)[1] / _BED_SAMPLES)
-    return np.asarray(
-        near * np.interp(rows, known, values[known]) + (1 - near) * np.percentile(values[known], percentile)
-    )
