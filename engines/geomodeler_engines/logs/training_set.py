@@ -167,4 +167,4 @@ class TrainingSet:
         if filled := (rows & ~present.all(axis=1)).sum():
             context.warn(f"{well.name}: missing inputs were estimated from the others at {filled:,} flagged depths.")
         if skipped := (~rows & present.any(axis=1)).sum():
-            context.warn(f"{well.name}: {skipped:,} depths lack most of the inputs and stay empty in the logs.")
+            context.warn(f"{well.name}: {skipped:,} depths lack most of the inputs and stay empty.")

@@ -77,7 +77,10 @@ def require_bins(well: Well, names: Sequence[str]) -> Bins:
         return bins
     missing = [name for name in names if _entry(well, name) is None]
     fault = f"no T2 curve {', '.join(missing)}" if missing else "no depth with two or more T2 bins"
-    raise InputError(f"{well.name} has {fault}. Name the T2 curves among its logs: {listing(measured(well))}.")
+    raise InputError(
+        f"{well.name} has {fault}. If they are in another file, give both files the same well name, as with a Well "
+        f"column. Otherwise name the T2 curves among its logs: {listing(measured(well))}."
+    )
 
 
 def t2_centres(given: Sequence[float], count: int) -> Array:

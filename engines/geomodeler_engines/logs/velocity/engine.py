@@ -114,7 +114,7 @@ class Velocity(Engine[VelocityInputs, VelocitySettings, tuple[Report, Model | No
         for sonic in report.wells:
             results[f"{sonic.well.name} predicted velocities"] = predicted_well(sonic, method, table)
         if report.wells:
-            rows = [(sonic.well, sonic.depth, table_columns(sonic, method, table, context)) for sonic in report.wells]
+            rows = [(sonic.well, sonic.depth, table_columns(sonic, method, table)) for sonic in report.wells]
             results["velocities"] = stack_wells("Predicted velocities", rows)
         return results | ({"model": model} if model else {})
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core import Column, Context, Log, Well, facies_table
+from ...core import Column, Log, Well, facies_table
 from .lithologies import Lithologies
 from .settings import FROM_SONIC, TITLES
 from .sonic import Sonic
@@ -44,10 +44,8 @@ def _lithology_logs(sonic: Sonic, table: Lithologies) -> list[Log]:
     ]
 
 
-def table_columns(sonic: Sonic, method: str, table: Lithologies, context: Context) -> list[Column]:
+def table_columns(sonic: Sonic, method: str, table: Lithologies) -> list[Column]:
     """A row for every depth, empty where there are too few logs."""
-    if (gaps := np.isnan(sonic.velocities[:, 0])).any():
-        context.warn(f"{sonic.well.name}: {gaps.sum():,} depths have too few logs, and are left empty.")
     waves = ("VP", "VS")
     columns = [Column(name, values, "m/s") for name, values in zip(waves, sonic.velocities.T, strict=True)]
     for name, band in zip(waves, sonic.bands, strict=True):
