@@ -1,12 +1,11 @@
 """The OpenGL surface on which VTK draws, and the mouse that steers its camera."""
 
-import importlib.util
-import sys
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from pyvistaqt.rwi import QVTKRenderWindowInteractor
 from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
@@ -20,19 +19,6 @@ from .markers import Markers
 from .mesh import Mesh
 from .subject import Frame
 
-
-def _vtk_widget() -> Any:
-    """pyvistaqt's bare widget. The packages' ``__init__`` would spend a second on plotting code that it never uses."""
-    skipped = [importlib.util.find_spec(name) for name in ("pyvista", "pyvistaqt") if name not in sys.modules]
-    sys.modules.update({package.name: importlib.util.module_from_spec(package) for package in skipped if package})
-    try:
-        from pyvistaqt.rwi import QVTKRenderWindowInteractor
-    finally:
-        for name in [name for name in sys.modules for each in skipped if each and name.split(".")[0] == each.name]:
-            del sys.modules[name]
-    return QVTKRenderWindowInteractor
-
-
 _RIM = "#39414d"
 _DEGREES_PER_PIXEL = 0.4
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -43,7 +29,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 }
 
 
-class Viewport(_vtk_widget()):  # type: ignore[misc]
+class Viewport(QVTKRenderWindowInteractor):
     """Left drag turns, right or middle or Shift drag pans, and the wheel zooms at the pointer.
 
     It holds a quick mesh and may hold a fine one, which gives way to the quick one while the camera moves.
