@@ -38,9 +38,9 @@ class Deposition(nn.Module):
     @torch.no_grad()
     def adapt(self, learnt: Rules, wanted: Rules) -> None:
         """Move the constants by as much as the rules differ, which training would take hundreds of steps to do."""
-        self.healing += wanted.healing - learnt.healing
-        self.fining += wanted.fining_up - learnt.fining_up
-        self.fringe -= wanted.fringe_decline - learnt.fringe_decline
+        self.healing.add_(wanted.healing - learnt.healing)
+        self.fining.add_(wanted.fining_up - learnt.fining_up)
+        self.fringe.sub_(wanted.fringe_decline - learnt.fringe_decline)
 
     def forward(
         self, sheets: Tensor, weights: Tensor, layers: int, height: float, floor: Tensor | None = None
