@@ -1,4 +1,4 @@
-"""The training image made ready for scanning: its holes, its roughness, and its turned and scaled copies."""
+"""The training image made ready for scanning: its holes, its textures, and its turned and scaled copies."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from ..core import Array, Context, Shape, require_memory
 from ..geostats.statistics import window_keys
 from .index import Image
 from .palette import Palette
+from .textures import classify_textures
 
-TEXTURES = 4
 MAX_POSES = 36
 ODD_COUNT = 2
 ODD_SHARE = 0.01
@@ -73,11 +73,14 @@ def make_atlas(picture: Picture, palette: Palette, poses: list[Pose], aspect: fl
     known = cells >= 0
     cells[~known] = filled.max()
     values = picture.values.ravel()[cells]
-    shades = palette.encode(values)
+    context.check()
+    own_shades = palette.encode(picture.values)
+    context.check()
+    shades = own_shades.ravel()[cells]
     classes = palette.classes[shades]
-    textures = np.stack([_textures(*copy, palette, context) for copy in zip(shades, known, strict=True)])
+    textures = classify_textures(own_shades, picture.known, palette, context).ravel()[cells]
     kinds = np.stack([classes.ravel(), textures.ravel() + np.uint8(len(palette.shares))])
-    shares = np.r_[palette.shares, np.bincount(textures[known], minlength=TEXTURES) / max(1, known.sum())]
+    shares = np.r_[palette.shares, np.bincount(textures[known], minlength=textures.max() + 1) / max(1, known.sum())]
     trend = np.empty(0, np.uint8) if picture.trend is None else picture.trend.ravel()[cells].ravel()
     stack = np.array([len(poses) * shape[0], *shape[1:]])
     image = Image(shades.ravel(), kinds, len(shares), trend, stack, palette.unlike, palette.sill)
@@ -152,17 +155,3 @@ def _oddities(shades: Array, known: Array) -> Array | None:
     _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
     odd = np.pad(counts[which] <= ODD_COUNT, [(side // 2, (side - 1) // 2) for side in window]) & known
     return odd.ravel() if 0 < odd.sum() < ODD_SHARE * known.sum() else None
-
-
-def _textures(shades: Array, known: Array, palette: Palette, context: Context) -> Array:
-    """Each cell's quartile of roughness: the mean difference between neighbours around it."""
-    rough = np.zeros(shades.shape, np.float32)
-    for axis in range(3):
-        context.check()
-        here, total = np.moveaxis(shades, axis, 0), np.moveaxis(rough, axis, 0)
-        present = np.moveaxis(known, axis, 0)
-        total[1:] += palette.unlike[here[1:], here[:-1]] * (present[1:] & present[:-1])
-    rough = ndimage.uniform_filter(rough, 5 if min(shades.shape) > 1 else 9).round(2)
-    sample = rough[known][:: max(1, known.size // 200_000) | 1]
-    levels = np.quantile(sample, np.arange(1, TEXTURES) / TEXTURES) if sample.size else np.zeros(TEXTURES - 1)
-    return sum((rough > level).view(np.uint8) for level in levels) + np.zeros(shades.shape, np.uint8)

@@ -4,6 +4,7 @@ Best-match search tends to grow such pieces, above all in images of large, smoot
 """
 
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numba import njit
@@ -14,6 +15,7 @@ from .atlas import Atlas
 from .plan import COPY_SIDE
 
 PLAIN = 0.9  # a window with more than this of one class is no evidence of copying
+SLAB_CELLS = 1_500_000
 MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 
 
@@ -46,28 +48,38 @@ def is_varied(classes: Array, window: Array, context: Context) -> Array:
     return varied
 
 
+def is_periodic(shades: Array) -> bool:
+    """Whether the image repeats exactly along some axis. Anything true to it is then made of copies."""
+    for axis, size in enumerate(shades.shape):
+        slices = [crc32(each.tobytes()) for each in np.moveaxis(shades, axis, 0)]
+        if any(slices[lag:] == slices[:-lag] for lag in range(1, size // 2 + 1)):
+            return True
+    return False
+
+
 def fingerprint(atlas: Atlas, grid_shape: tuple[int, ...], context: Context) -> Fingerprints:
-    """The table for the atlas's first pose."""
-    shades = atlas.shades(0)
-    classes = np.where(atlas.known[0], atlas.image.kinds[0].reshape(atlas.known.shape)[0], np.float32(np.nan))
-    window = copy_window(np.minimum(shades.shape, grid_shape))
+    """The table for the atlas's first pose, filled a slab of rows at a time so that a large image can be cancelled."""
+    shades, classes = atlas.shades(0), atlas.image.kinds[0].reshape(atlas.known.shape)[0]
+    window, size = copy_window(np.minimum(shades.shape, grid_shape)), 1 << (2 * shades.size).bit_length()
+    table = Fingerprints(window, np.ones(size, np.uint64), np.zeros((size, 3), np.int8))
+    rows = 1 + SLAB_CELLS // shades[:, 0].size
+    for first in range(0, shades.shape[1] - window[1] + 1, rows):
+        slab = np.s_[:, first : first + rows + window[1] - 1]
+        _enter(table, shades[slab], np.where(atlas.known[0][slab], classes[slab], np.float32(np.nan)), context)
+    return table
+
+
+def _enter(table: Fingerprints, shades: Array, classes: Array, context: Context) -> None:
+    window = table.window
     keys = rolling_keys(shades, window, context)
     inner = tuple(slice(side // 2, side // 2 + count) for side, count in zip(window, keys.shape, strict=True))
     corners = np.nonzero(is_varied(classes, window, context)[inner])
-    context.check()
     edges = ndimage.maximum_filter(shades, 3) != shades
-    context.check()
     nearest = ndimage.distance_transform_cdt(~edges, return_distances=False, return_indices=True)
     context.check()
-    size = 1 << int(3 * len(corners[0]) + 2).bit_length()
-    table = Fingerprints(window, np.ones(size, np.uint64), np.zeros((size, 3), np.int8))
     slots = _slots(keys[corners], table)
-    table.keys[slots] = keys[corners]
-    context.check()
     offsets = np.transpose([nearest[axis][inner][corners] - corners[axis] for axis in range(3)])
-    context.check()
-    table.landmarks[slots] = offsets.clip(0, window - 1)
-    return table
+    table.keys[slots], table.landmarks[slots] = keys[corners], offsets.clip(0, window - 1)
 
 
 def find_copies(shades: Array, table: Fingerprints, context: Context) -> Array:

@@ -20,8 +20,8 @@ class Image(NamedTuple):
 
     Attributes:
         shades: The shade of each cell.
-        kinds: (2, cells) the two kinds whose proportions each cell counts towards: its class, and how
-            rough the image is around it. Roughness is numbered on from the classes.
+        kinds: (2, cells) the two kinds whose proportions each cell counts towards: its class, and the
+            texture around it. Textures are numbered on from the classes.
         kind_count: How many kinds there are.
         trend: The trend at each cell from 0 to 255, or empty.
         shape: (3,) shape of the whole stack.

@@ -28,6 +28,7 @@ SMALLEST = 5
 COPY_SIDE = {2: 32, 3: 12}  # of a square or cube that counts as a verbatim copy
 BREAK = 0.9  # mean side of the largest template that breaks one up, as a share of that
 USUAL_LENGTH = 7.0  # cells of correlation that PATCH_CELLS suits; patches grow for an image of larger bodies
+LEAST_GROWTH = {1: 1.0, 2: 1.2, 3: 1.0}  # where there is room: in a fine, rough picture every seam shows
 MOST_GROWTH = 1.6
 
 
@@ -92,7 +93,8 @@ def automatic_template(method: Method, lengths: Array, room: Array, grid: Shape)
     ratios /= ratios.prod() ** (1 / dimensions)
     if method != "patches":
         return _fit(ratios * MULTIGRID_CELLS[dimensions] ** (1 / dimensions) // 2 * 2 + 1, room)
-    growth = np.clip((lengths[spans].prod() ** (1 / dimensions) / USUAL_LENGTH) ** 0.7, 1, MOST_GROWTH)
+    length = lengths[spans].prod() ** (1 / dimensions)
+    growth = np.clip((length / USUAL_LENGTH) ** 0.7, LEAST_GROWTH[dimensions], MOST_GROWTH)
     # A patch that is a large part of the image or the grid would make every realization echo the image.
     most = min(room.prod() / 4, np.prod(np.array(grid)[spans]) / 20)
     # A long 3D patch needs more cells, or its section would be too small to hold a body.
@@ -147,7 +149,7 @@ def _patch_stages(template: Shape, levels: int, room: Array) -> list[Stage]:
         stages.append(seams if level else replace(seams, rounds=12, share=0.4, floor=30, slack=1.0))
         afresh = replace(seams, apart=True, steers=False)
         if window in breakers:
-            stages.append(replace(afresh, rounds=3, floor=100, aim="copies"))
+            stages.append(replace(afresh, rounds=6, floor=100, aim="copies"))
     return [*stages, replace(afresh, rounds=3, floor=32, aim="oddities")]
 
 

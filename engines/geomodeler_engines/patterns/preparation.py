@@ -18,8 +18,9 @@ from ..core import (
 )
 from . import setting_up
 from .atlas import Atlas, Picture, make_atlas, sort_into_poses
-from .copies import fingerprint
+from .copies import fingerprint, is_periodic
 from .declarations import PatternInputs, PatternSettings
+from .echo import Echo
 from .library import Training, build_levels
 from .palette import Palette
 from .pattern_map import kept_maps
@@ -33,16 +34,25 @@ from .plan import (
     room_for_template,
 )
 from .simulation import Job, simulate
+from .tails import Tails
 
 BYTES_PER_CELL = 60
 MAX_TEMPLATE_CELLS = 100_000
 PROPORTION_TOLERANCE = 0.02
 FEW_WINDOWS = 0.1  # of the known cells
+MOST_ECHO = 0.36
+MOST_DRAWS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """``facies`` is the image's table with any further codes of the hard data; ``reused`` says the given map fitted."""
+    """A run, ready to draw from.
+
+    Attributes:
+        facies: The image's table with any further codes of the hard data.
+        reused: Whether the given map fitted.
+        echo, tails: None where they do not apply.
+    """
 
     image: Property
     palette: Palette
@@ -51,9 +61,11 @@ class Prepared:
     facies: FaciesTable
     job: Job
     reused: bool
+    echo: Echo | None
+    tails: Tails | None
 
     def realize(self, rng: np.random.Generator, context: Context) -> Property:
-        values = self.job.atlas.values[simulate(self.job, rng, context)]
+        values = self._unlike_image(rng, context)
         cells = tuple(self.data.cells.T)
         if self.facies:
             possible = _can_be_met(self.data, self.palette)
@@ -63,6 +75,24 @@ class Prepared:
         if self.job.targets.steered:
             self._check_proportions(values[self.domain.active], context)
         return self.domain.embed("Facies" if self.facies else self.image.name, values, self.image.unit, self.facies)
+
+    def _unlike_image(self, rng: np.random.Generator, context: Context) -> Array:
+        """The first draw that does not echo the image, or else the one that does so least."""
+        if self.echo is None:
+            return self._draw(rng, context)
+        draws: dict[float, Array] = {}
+        for _ in range(MOST_DRAWS):
+            values = self._draw(rng, context)
+            draws[self.echo.measure(values)] = values
+            if min(draws) <= MOST_ECHO:
+                break
+        return draws[min(draws)]
+
+    def _draw(self, rng: np.random.Generator, context: Context) -> Array:
+        values = self.job.atlas.values[simulate(self.job, rng, context)]
+        if self.tails is not None:
+            self.tails.restore(values, self.domain.active, self.data)
+        return values
 
     def _check_proportions(self, codes: Array, context: Context) -> None:
         gaps = np.array([np.mean(codes == code) for code in self.palette.values]) - self.job.targets.overall
@@ -84,7 +114,9 @@ def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) 
     for message in setting_up.disagreements(image, palette, data, targets.overall if targets.steered else None):
         context.warn(message)
     atlas, trend, poses = _pose_image(inputs, settings, domain, palette, context)
-    plan = _needed(_plan(atlas, palette, settings, domain), atlas, data, targets.steered)
+    lengths = np.mean([correlation_lengths(atlas.shades(p), known, palette) for p, known in enumerate(atlas.known)], 0)
+    periodic = is_periodic(atlas.shades(0))
+    plan = _needed(_plan(atlas, lengths, settings, domain), atlas, data, targets.steered, periodic)
     training = Training(settings.method, settings.nodes, kept_maps(inputs.pattern_map))
     levels = build_levels(atlas, palette, plan, training, context)
     reused = levels[0].shelves[0].key in training.kept
@@ -102,7 +134,13 @@ def prepare(inputs: PatternInputs, settings: PatternSettings, context: Context) 
         poses=poses,
         fingerprints=fingerprint(atlas, domain.shape, context) if any(s.aim == "copies" for s in plan) else None,
     )
-    return Prepared(image, palette, domain, data, _all_facies(image, data), job, reused)
+    echo, tails = None, None
+    if settings.method == "patches" and trend is None:
+        tails = None if image.facies else Tails.of(image.values[image.known], lengths)
+        # Wells and targets may rightly make a realization resemble the image.
+        if not (periodic or len(data.values) or targets.steered) and atlas.known.all() and domain.active.all():
+            echo = Echo.of(atlas.values.reshape(atlas.known.shape)[0], palette, lengths, domain.shape)
+    return Prepared(image, palette, domain, data, _all_facies(image, data), job, reused, echo, tails)
 
 
 def _can_be_met(data: Placed, palette: Palette) -> Array:
@@ -114,10 +152,10 @@ def _all_facies(image: Property, data: Placed) -> FaciesTable:
     return tuple(sorted((*image.facies, *strangers), key=lambda each: each.code))
 
 
-def _needed(plan: tuple[Stage, ...], atlas: Atlas, data: Placed, steered: bool) -> tuple[Stage, ...]:
+def _needed(plan: tuple[Stage, ...], atlas: Atlas, data: Placed, steered: bool, periodic: bool) -> tuple[Stage, ...]:
     """The plan without the stages that would have nothing to do, or would undo the last of the steering."""
-    stages = (stage for stage in plan if stage.floor < ONLY_DATA or len(data.values))
-    return tuple(stage for stage in stages if stage.aim != "oddities" or (atlas.oddities is not None and not steered))
+    wanted = {"seams": True, "copies": not periodic, "oddities": atlas.oddities is not None and not steered}
+    return tuple(stage for stage in plan if wanted[stage.aim] and (stage.floor < ONLY_DATA or len(data.values)))
 
 
 def _pose_image(
@@ -136,10 +174,8 @@ def _pose_image(
     return atlas, trend, pose_of_cell if len(poses) > 1 else None
 
 
-def _plan(atlas: Atlas, palette: Palette, settings: PatternSettings, domain: Domain) -> tuple[Stage, ...]:
+def _plan(atlas: Atlas, lengths: Array, settings: PatternSettings, domain: Domain) -> tuple[Stage, ...]:
     """The plan for the given template, or for the largest automatic one that the image's holes leave room for."""
-    poses = range(len(atlas.known))
-    lengths = np.mean([correlation_lengths(atlas.shades(p), atlas.known[p], palette) for p in poses], axis=0)
     room = room_for_template(atlas.shapes.min(axis=0), domain.shape)
     if settings.template:
         template = settings.template[::-1]

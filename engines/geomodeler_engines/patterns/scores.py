@@ -79,7 +79,9 @@ def score_card(prepared: Prepared, realizations: Ensemble[Property], context: Co
     image = _reference(prepared)
     first = _in_zone(prepared, realizations[0])
     context.check()
-    yardstick, ruler = Yardstick.of(first), PatternRuler(image, first.grid.shape, context)
+    yardstick = Yardstick.of(first)
+    context.check()
+    ruler = PatternRuler(image, first.grid.shape, context)
     context.check()
     reference, profiles, scores, divergences, met = yardstick.measure(image), [], [], [], []
     for position in range(count):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core import Array, BoxGrid, Context, Domain, FaciesTable, InputError, Placed, Property, format_shape
+from ..core import Array, BoxGrid, Context, Domain, FaciesTable, HardData, InputError, Placed, Property, format_shape
 from .declarations import SCALE_RANGE, PatternInputs, PatternSettings
 from .palette import Palette, continuous_palette, facies_palette
 from .targets import Targets, cell_probabilities, layer_proportions, merge_targets, overall_proportions, well_curves
@@ -12,6 +12,7 @@ from .targets import Targets, cell_probabilities, layer_proportions, merge_targe
 MAX_FACIES = 64
 MAX_IMAGE_CELLS = 50_000_000
 DISAGREEMENT = 0.1
+HAIR = 1e-6  # of a cell
 
 
 def choose_domain(inputs: PatternInputs, settings: PatternSettings) -> Domain:
@@ -24,9 +25,21 @@ def choose_domain(inputs: PatternInputs, settings: PatternSettings) -> Domain:
     shape = settings.cells[::-1] if settings.cells else own.shape
     if not isinstance(own, BoxGrid):
         return Domain.of(BoxGrid(shape, own.spacing(own.zone(None))), settings.zone)
-    # An image that counts z upward from 0 lies above the datum, where no depth in a point file would find it.
-    east, north, top = own.origin
-    return Domain.of(BoxGrid(shape, own.cell_size, (east, north, max(top, 0.0)), own.rotation), settings.zone)
+    origin = (*own.origin[:2], _box_top(own, shape[0], inputs.hard))
+    return Domain.of(BoxGrid(shape, own.cell_size, origin, own.rotation), settings.zone)
+
+
+def _box_top(image: BoxGrid, layers: int, hard: HardData | None) -> float:
+    """The depth in m at which a box of ``layers`` meets the points, whether their z runs down or up."""
+    top, thickness = image.origin[2], image.cell_size[2]
+    depths = np.empty(0) if hard is None or hard.xyz is None else hard.xyz[~np.isnan(hard.xyz[:, 2]), 2]
+    if layers == 1 and len(np.unique(depths)) == 1:
+        return float(depths[0]) - thickness / 2
+    if not len(depths) or depths.mean() >= 0:
+        return max(top, 0.0)
+    # Heights count from the image's base, and one on a face between two layers belongs to the upper.
+    base = top + image.shape[0] * thickness if top < 0 else 0.0
+    return base - (layers - HAIR) * thickness
 
 
 def facing_grid(values: Array, image: Property, domain: Domain) -> Array:

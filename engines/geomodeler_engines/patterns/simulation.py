@@ -17,7 +17,7 @@ from .targets import Targets
 from .template import CORE
 
 # Costs are in the search's unit: 1 is a pattern unrelated to its surroundings.
-WEAR = 0.05
+WEAR = {2: 0.15, 3: 0.05}  # by dimensions; a 3D patch has too few good matches to pass any over
 HARD = 0.3
 GAIN = 0.05  # price of a kind whose proportion is off by TOLERANCE
 TEXTURE_GAIN = 0.05
@@ -109,7 +109,7 @@ class _Simulation:
     def _market(self) -> tuple[Array, Array, Array]:
         """Targets, gains and base prices by group and kind.
 
-        The image's mix of roughness is a target only while its proportions are. With a trend and no targets, the
+        The image's mix of textures is a target only while its proportions are. With a trend and no targets, the
         trend alone decides the proportions.
         """
         job, wanted = self.job, self.job.targets
@@ -247,7 +247,7 @@ class _Simulation:
         if stage.action == FREEZE:
             return Effort(0, 0.0, hard, False, False)
         # In a grid larger than the image every part is copied many times, and the counts spread as their root.
-        wear = WEAR / max(1.0, self.coverage) ** 0.5
+        wear = WEAR[3 if min(stage.window) > 1 else 2] / max(1.0, self.coverage) ** 0.5
         return Effort(
             max(300, MEMBERS_PER_CELL * len(level.template.cells)),
             float(wear),

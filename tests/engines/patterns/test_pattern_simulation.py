@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import ndimage, stats
+from scipy import ndimage, signal, stats
 
 from geomodeler_engines.core import (
     NO_FACIES,
@@ -12,6 +12,7 @@ from geomodeler_engines.core import (
     Context,
     HardData,
     InputError,
+    Placed,
     Property,
     Table,
     Zone,
@@ -19,8 +20,12 @@ from geomodeler_engines.core import (
 )
 from geomodeler_engines.patterns import library
 from geomodeler_engines.patterns.declarations import PatternInputs, PatternSettings
+from geomodeler_engines.patterns.echo import Echo
 from geomodeler_engines.patterns.engine import Patterns
+from geomodeler_engines.patterns.palette import continuous_palette, facies_palette
 from geomodeler_engines.patterns.pattern_map import PatternMap
+from geomodeler_engines.patterns.tails import Tails
+from geomodeler_engines.patterns.textures import classify_textures
 from geomodeler_engines.runner import compute
 
 METHODS = ("patches", "gsom", "som")
@@ -99,6 +104,68 @@ def test_a_continuous_image_keeps_its_values_histogram_and_smoothness(simulate, 
     assert np.isin(pictures, field.values).all()
     assert stats.wasserstein_distance(pictures.ravel(), field.values.ravel()) < 0.06 * field.values.std()
     assert np.abs(np.diff(pictures)).mean() < 1.4 * np.abs(np.diff(field.values)).mean()
+
+
+def test_a_skewed_property_keeps_the_peaks_that_hold_its_variance(simulate):
+    noise = ndimage.gaussian_filter(np.random.default_rng(7).normal(size=(130, 130)), 3)
+    # No window is centred on a peak at the edge.
+    peak = 4 * np.exp(-(np.hypot(*(np.indices(noise.shape) - [[[60]], [[0]]])) ** 2) / 30)
+    permeability = on_box(np.exp(noise / noise.std() + peak))
+    pictures = simulate(permeability, (130, 130, 1), realizations=4)
+    assert np.isin(pictures, permeability.values).all()
+    assert pictures.var(axis=(1, 2, 3)) == pytest.approx([permeability.values.var()] * 4, rel=0.3)
+
+
+def test_extremes_are_restored_away_from_hard_data_and_not_beside_them():
+    values = np.tile(np.linspace(981, 985, 200), (1, 1, 1))
+    datum = Placed(np.array([[0, 0, 199]]), np.array([985.0]), np.array([""]))
+    Tails.of(np.arange(1001.0), np.full(3, 10.0)).restore(values, values > 0, datum)
+    assert values[0, 0, [0, 150, 199]] == pytest.approx([981, 996, 985], abs=1)
+
+
+def test_beds_of_opposite_dip_are_different_textures_though_equally_rough():
+    k, _, i = np.indices((30, 12, 80))
+    beds = ((k + np.abs(i - 40)) % 8 < 4).astype(np.uint8)
+    textures = classify_textures(beds, beds >= 0, facies_palette(beds), Context())[6:-6]
+    assert not np.intersect1d(textures[..., 6:32], textures[..., 48:-6]).size
+
+
+def test_periodic_beds_are_not_bent_to_hide_the_copying(simulate):
+    beds = on_box((np.arange(100)[:, None] % 20 < 6) + np.zeros(100), codes=(0, 1))
+    assert edges(simulate(beds, (120, 100, 1), realizations=4), -1) < 0.001
+
+
+def test_echo_finds_a_shifted_mirror_image_and_no_unrelated_field():
+    image, other = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(2, 1, 60, 80)), (0, 0, 1, 1))
+    echo = Echo.of(image, continuous_palette(image.ravel()), np.ones(3), (1, 60, 80))
+    assert echo.measure(5 + 3 * np.roll(image[:, ::-1], (7, 31), (1, 2))) == pytest.approx(1, abs=1e-3)
+    assert echo.measure(other) < 0.25
+
+
+def test_an_image_of_few_bodies_does_not_come_back_whole(simulate):
+    noise = ndimage.gaussian_filter(np.random.default_rng(2).normal(size=(80, 80)), 5)
+    image = (noise > 0) - np.mean(noise > 0)
+    for picture in simulate(on_box(noise > 0, codes=(0, 1)), (80, 80, 1), realizations=10)[:, 0]:
+        overlaps = signal.correlate(np.tile(picture - picture.mean(), (2, 2)), image, "valid")
+        assert overlaps.max() / (image.size * image.std() * picture.std()) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("top", "depths", "layers"),
+    [
+        (0, [0.5, 4, 9.5], [0, 4, 9]),  # depths from the top
+        (-32, [0.5, 4, 9.5], [0, 4, 9]),
+        (-32, [-10.5, -14.5, -19.5], [9, 5, 0]),  # heights above the image's base, at 10 m
+        (0, [0, -1, -9], [9, 8, 0]),  # heights counted in whole cells
+        (0, [2000, 2000, 2000], [0, 0, 0]),  # a map at any one level
+    ],
+)
+def test_points_land_in_a_box_whether_z_runs_down_or_up(simulate, levees, top, depths, layers):
+    image = Property("Image", BoxGrid((22, 50, 56), origin=(500, 900, top)), levees.values, facies=levees.facies)
+    xyz = np.column_stack([[500, 503.5, 511.9], [900.5, 907, 902], depths])
+    hard = HardData(Table.of("Points", {"value": [7, 8, 9]}), xyz)
+    cube = simulate(image, (12, 8, max(layers) + 1), {"hard": hard}, realizations=1)[0]
+    assert cube[layers, [0, 7, 2], [0, 3, 11]].tolist() == [7, 8, 9]
 
 
 def test_codes_need_not_start_at_zero_or_follow_on(simulate, channels):
