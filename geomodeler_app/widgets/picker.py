@@ -1,6 +1,6 @@
 """Choosing an engine's input among the project's items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox
@@ -10,6 +10,7 @@ from geomodeler_engines.project import Entry, Ref
 
 from ..state import State
 from .basics import Combo, Label, row, tip
+from .blind_items import without_blind_items
 from .fields import CheckList, Field
 
 
@@ -17,12 +18,14 @@ class ItemPicker(Field):
     """Its value is a tuple of Refs. Until the user chooses, it keeps to the likeliest item.
 
     That is the newest whose name holds the source's ``prefer``; failing that, the newest of all if one is required.
-    A required list starts with all items.
+    A required list starts with all items. ``suits`` narrows what is listed.
     """
 
-    def __init__(self, state: State, source: Source) -> None:
+    def __init__(self, state: State, source: Source, suits: Callable[[Entry], bool] = lambda entry: True) -> None:
         super().__init__()
-        self._state, self.source = state, source
+        self._state, self.source, self._suits = state, source, suits
+        self._favoured: Callable[[Entry], bool] = lambda entry: False
+        self._suggested: Sequence[Ref] | None = None
         self._entries: dict[str, Entry] = {}
         self._ids: list[str] = []
         self.chosen_by_user = False
@@ -57,6 +60,23 @@ class ItemPicker(Field):
         if refs and refs[0].number is not None:
             self.number.setValue(refs[0].number)
 
+    def favour(self, likelier: Callable[[Entry], bool]) -> None:
+        """Start on one of these items if there is any."""
+        self._favoured = likelier
+        self._refresh(force=True)
+
+    def depend_on(self, leader: "ItemPicker") -> None:
+        """Let a change of that input undo the user's choice here, which belonged to the old one."""
+        leader.edited.connect(self._forget_choice)
+
+    def _forget_choice(self) -> None:
+        self.chosen_by_user = False
+
+    def suggest(self, refs: Sequence[Ref]) -> None:
+        """Keep to these items, which go with another input, unless the user has chosen."""
+        self._suggested = refs
+        self._refresh(force=True)
+
     def _number(self, entry: Entry) -> int | None:
         if self.source.kind != "property" or not entry.numbers:
             return None
@@ -68,14 +88,16 @@ class ItemPicker(Field):
         self.edited.emit()
 
     def _likeliest(self) -> list[str]:
-        sound = [entry for entry in self._entries.values() if not entry.problem]
+        if self._suggested is not None:
+            return [ref.id for ref in self._suggested if ref.id in self._entries]
+        sound = without_blind_items(self._state, [entry for entry in self._entries.values() if not entry.problem])
         prefer = self.source.prefer.casefold()
-        likely = [entry for entry in sound if prefer and prefer in entry.name.casefold()]
-        likely = likely or ([] if self.source.optional else sound)
-        if self.source.kind == "property":
+        named = [entry for entry in sound if self._favoured(entry) or (prefer and prefer in entry.name.casefold())]
+        likely = named or ([] if self.source.optional else sound)
+        if self.source.kind == "property" and not named:
             # A run's own results must not become its next input unasked.
             likely = [entry for entry in likely if not entry.run] or likely
-        if self.source.kind == "ensemble":
+        elif self.source.kind in ("property", "ensemble"):
             likely = [entry for entry in likely if entry.numbers] or likely
         if self.source.many or not likely:
             return [entry.id for entry in likely]
@@ -84,7 +106,8 @@ class ItemPicker(Field):
         return [next(entry.id for entry in likely if entry is newest or (entry.run and entry.run == newest.run))]
 
     def _refresh(self, *, force: bool = False) -> None:
-        entries = {each.id: each for each in self._state.entries() if self.source.accepts(each.kind, each.role)}
+        accepted = (each for each in self._state.entries() if self.source.accepts(each.kind, each.role))
+        entries = {each.id: each for each in accepted if self._suits(each)}
         if entries == self._entries and not force:
             return
         before, titles = self._versions(), self._titles()

@@ -17,6 +17,7 @@ from geomodeler_engines.workflows.models import MEMBERS, list_models, members_of
 from ...jobs import Job
 from ...state import State
 from ...widgets.basics import Combo, Label, button, row, tip
+from ...widgets.blind_items import without_blind_items
 from ...widgets.files import ask_folder
 from ...widgets.form import LABEL_WIDTH
 from ..base import EnginePanel
@@ -143,7 +144,9 @@ class ExportPanel(EnginePanel):
             return
         models = {entry.id: entry for entry in list_models(self.state.entries())}
         choice = self.state.recall(_MODEL)
-        choice = choice if choice in (*models, _BY_HAND) else next(reversed(models), _BY_HAND)
+        if choice not in (*models, _BY_HAND):
+            likely = without_blind_items(self.state, list(models.values()))
+            choice = likely[-1].id if likely else _BY_HAND
         self._list_models({**{each: entry.name for each, entry in models.items()}, _BY_HAND: "As chosen below"}, choice)
         wanted = members_of(self.state.project, models[choice]) if choice in models else {}
         if not self.state.recall(_OWN_WELLS):

@@ -3,14 +3,15 @@
 from ..base import PanelTabs
 from .blind_test import BlindTestPanel
 from .ranking import RankingPanel
+from .statistics import BodiesPanel, StatisticsPanel
 
 
 class QcPanel(PanelTabs):
     pages = (
         ("Fill", "petrophysics"),
         ("Zones", "combine-zones"),
-        ("Statistics", "statistics"),
-        ("Bodies", "bodies"),
+        ("Statistics", StatisticsPanel),
+        ("Bodies", BodiesPanel),
         ("Blind test", BlindTestPanel),
         ("Rank", RankingPanel),
     )

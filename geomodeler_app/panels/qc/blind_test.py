@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from geomodeler_engines.core import Source
-from geomodeler_engines.project import Run
+from geomodeler_engines.project import Entry, Run
 from geomodeler_engines.workflows.blind_test import blind_test, conditioning_wells
 
 from ...jobs import Job, Latest
@@ -13,6 +13,7 @@ from ...widgets.fields import CheckList
 from ...widgets.form import Form
 from ...widgets.picker import ItemPicker
 from ...widgets.results import RunResults
+from .statistics import is_measurable
 
 _ENSEMBLE = Source("ensemble", "Ensemble", "Realizations that were conditioned on blocked wells.", "ensemble")
 
@@ -22,7 +23,8 @@ class BlindTestPanel(QWidget):
         super().__init__()
         self._state, self._lister, self._obstacle = state, Latest(self, state.jobs), ""
         self.job: Job | None = None
-        self.ensemble, self.list, self.results = ItemPicker(state, _ENSEMBLE), CheckList(8), RunResults(state)
+        self.ensemble = ItemPicker(state, _ENSEMBLE, self._is_conditioned)
+        self.list, self.results = CheckList(8), RunResults(state)
         self.run_button, self.reason = button("Test", self._run, primary=True), Label(role="muted")
         form = Form()
         form.add(_ENSEMBLE.name, _ENSEMBLE.title, self.ensemble, _ENSEMBLE.help)
@@ -32,6 +34,9 @@ class BlindTestPanel(QWidget):
         self.ensemble.edited.connect(self._list_wells)
         self.list.edited.connect(self._update_button)
         self._list_wells()
+
+    def _is_conditioned(self, entry: Entry) -> bool:
+        return bool(entry.run) and is_measurable(entry) and "hard" in self._state.project.run(entry.run).inputs
 
     def _list_wells(self) -> None:
         if not (chosen := self.ensemble.value()):
@@ -58,8 +63,6 @@ class BlindTestPanel(QWidget):
 
     def _run(self) -> None:
         project, (ensemble,), wells = self._state.project, self.ensemble.value(), self.list.ticked()
-        # The test makes new ensembles, which must not take this one's place in the form.
-        self.ensemble.set_value(ensemble)
         self.job = self._state.jobs.start(
             "Blind-well test", lambda context: blind_test(project, ensemble.id, wells, context), self._show_scores
         )

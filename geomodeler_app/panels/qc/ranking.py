@@ -5,6 +5,8 @@ from geomodeler_engines.project import Ref
 from ...state import State
 from ..base import EnginePanel
 
+_COMPANIONS = ("facies", "permeability")
+
 
 class RankingPanel(EnginePanel):
     engine_name = "ranking"
@@ -12,13 +14,13 @@ class RankingPanel(EnginePanel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.pickers["porosity"].edited.connect(self._choose_companions)
-        if not self.pickers["facies"].chosen_by_user:
-            self._choose_companions()
+        for name in _COMPANIONS:
+            self.pickers[name].depend_on(self.pickers["porosity"])
+        self.pickers["porosity"].edited.connect(self._suggest_companions)
+        self._suggest_companions()
 
-    def _choose_companions(self) -> None:
+    def _suggest_companions(self) -> None:
         porosity = self.pickers["porosity"].value()
         companions = self.state.project.companions(porosity[0].id) if porosity else {}
-        self.form.set_values(
-            {name: Ref(companions[name].id) if name in companions else None for name in ("facies", "permeability")}
-        )
+        for name in _COMPANIONS:
+            self.pickers[name].suggest([Ref(companions[name].id)] if name in companions else [])
