@@ -98,6 +98,11 @@ class Job(QObject):
             self._worker.context.cancelled.set()
             self.changed.emit()
 
+    def rename(self, title: str) -> None:
+        if title != self.title:
+            self.title = title
+            self.changed.emit()
+
     def _relay_news(self) -> None:
         worker = self._worker
         self.elapsed = time.monotonic() - self._started

@@ -232,7 +232,7 @@ class State(QObject):
             return
         for each in self._performances:
             if each.job is not None and each.run_id:
-                each.job.title = self._project.run(each.run_id).name
+                each.job.rename(self._project.run(each.run_id).name)
         self._follow()
         self._performances = [each for each in self._performances if each.job is not None and each.job.active]
         self._refresh_selected()

@@ -54,6 +54,8 @@ class EnginePanel(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._consult_engine)
         self.form.edited.connect(self._edited)
+        for card in (self.live, self.results.scores):
+            card.table_added.connect(self._order_tabs)
         state.items_changed.connect(self._show_last_run)
         self._recall_form()
         self._edited()
@@ -77,6 +79,9 @@ class EnginePanel(QWidget):
             widget.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
+        order_tabs(self)
+
+    def _order_tabs(self) -> None:
         order_tabs(self)
 
     def preview(self, inputs: Any, settings: Any, context: Context) -> Any:

@@ -26,7 +26,7 @@ from geomodeler_engines.formats.atomic import atomic_file
 from geomodeler_engines.geostats.statistics import floats
 from geomodeler_engines.project import Entry, Project, Ref, Run
 
-from ..widgets.numbers import format_number
+from ..widgets.numbers import format_number, grouped
 from ..widgets.recipe import name_of, recipe_rows
 
 _MOST_ROWS = 200
@@ -88,7 +88,8 @@ class Report:
     def _cells(self, column: Column) -> list[str]:
         if column.is_text:
             return list(column.values[:_MOST_ROWS])
-        return [format_number(value) for value in column.to(units.shown(column.unit, self.system))[:_MOST_ROWS]]
+        values = column.to(units.shown(column.unit, self.system))[:_MOST_ROWS]
+        return [grouped(format_number(value)) for value in values]
 
 
 def _slices(source: Property) -> tuple[Chart, ...]:

@@ -3,13 +3,14 @@
 import base64
 from concurrent.futures import Future, wait
 
-from PySide6.QtCore import QBuffer, Qt, Signal
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QImage
 
 from geomodeler_engines.core import Chart, Context
 
 from ..state import State
 from ..widgets.chart import ChartView
+from ..widgets.theme import LIGHT, on_paper
 
 _SIZE = (520, 340)
 
@@ -23,6 +24,8 @@ class Easel(ChartView):
         super().__init__(state)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setStyleSheet(f"background: {LIGHT.base}; color: {LIGHT.text};")
         self.setFixedSize(*_SIZE)
         self._requested.connect(self._grab)
         self.show()
@@ -39,9 +42,12 @@ class Easel(ChartView):
 
     def _grab(self, chart: Chart, picture: Future[QImage]) -> None:
         try:
-            self.set_chart(chart)
-            # The first grab lays out the axes, whose width depends on the labels that it has just drawn.
-            self.grab()
-            picture.set_result(self.grab().toImage())
+            with on_paper():
+                self.set_chart(chart)
+                # An axis takes its width from the labels that it last drew, and its labels from the room that it had.
+                for _ in range(2):
+                    self.grab()
+                    QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+                picture.set_result(self.grab().toImage())
         except Exception as error:
             picture.set_exception(error)

@@ -91,7 +91,8 @@ class Annotations(QWidget):
         self._taken.append(painter.drawText(area, Qt.AlignmentFlag.AlignLeft, title))
 
     def _paint_north(self, painter: QPainter, camera: Camera) -> None:
-        centre, radius = np.array([36.0, self.height() - 36.0]), 17
+        # In a low view the bottom corner belongs to the axes' titles.
+        centre, radius = np.array([36.0, self.height() - 36.0 if self.height() > 380 else 56.0]), 17
         east, north = (camera.axes[:2, :2].T * (1, -1)) * radius
         ring = [centre + east * math.cos(turn) + north * math.sin(turn) for turn in np.linspace(0, 2 * math.pi, 33)]
         painter.setPen(QColor(colours().muted))

@@ -59,7 +59,7 @@ class Display(QObject):
     def _memory_key(self, subject: Subject, field: str) -> str:
         if field in _OF_FRAME:
             return f"look {subject.frame.key}"
-        return f"look {subject.key}" if field in _OF_ITEM or subject.growing else "look"
+        return f"look {subject.key}" if field in _OF_ITEM or subject.sparse else "look"
 
     def _restart(self) -> None:
         self._wells = WellStore(self.state.project) if self.state.has_project else None
@@ -100,7 +100,7 @@ class Display(QObject):
             slices=((subject.layers[0] + 2 * subject.layers[1] - 1) // 3, ny // 2, nx // 2),
             exaggeration=frame.usual_exaggeration(),
         )
-        if subject.growing:
+        if subject.sparse:
             look = replace(look, mode="surface")
         if colouring is not None:
             look = replace(look, map_name=colouring.map_name, logarithmic=colouring.logarithmic)
@@ -156,7 +156,9 @@ def _subject(shown: Shown, earlier: Subject | None) -> Subject:
         frame = Frame.of(hard.grid) if hard.grid else frame_around(positions_of(hard, None))
         return Subject(key, title, frame)
     subject = subject_of(key, title, shown.item, shown.entry.run if shown.entry else "", earlier)
-    return subject if shown.entry else _as_frame(subject, earlier if earlier and earlier.key == key else None)
+    if shown.entry:
+        return replace(subject, sparse=shown.entry.output == "bodies")
+    return _as_frame(subject, earlier if earlier and earlier.key == key else None)
 
 
 def _as_frame(subject: Subject, earlier: Subject | None) -> Subject:
@@ -170,7 +172,7 @@ def _as_frame(subject: Subject, earlier: Subject | None) -> Subject:
         share = not shown.unit and low >= 0 and high <= 1
         colouring = replace(own, low=0.0 if share else low, high=1.0 if share else high)
     unfilled = np.count_nonzero(shown.known) < np.count_nonzero(shown.grid.active_mask)
-    return replace(subject, colouring=colouring, growing=bool(unfilled or (earlier and earlier.growing)))
+    return replace(subject, colouring=colouring, sparse=bool(unfilled or (earlier and earlier.sparse)))
 
 
 def _wells_alone(store: WellStore) -> Subject | None:

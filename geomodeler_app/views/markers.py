@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomodeler_engines.core import Array, Column, HardData, InputError, Log, Property, Well, merge_wells
+from geomodeler_engines.core import (
+    Array,
+    Column,
+    FaciesTable,
+    HardData,
+    InputError,
+    Log,
+    Property,
+    Well,
+    facies_table,
+    merge_wells,
+)
 from geomodeler_engines.project import Project
 
 from ..widgets.colour_maps import Colouring
@@ -106,10 +117,19 @@ def _namesake(hard: HardData, shown: Property | None) -> Column | None:
 def _same_quantity(column: Column, hard: HardData, picture: Picture) -> bool:
     """Whether points may take the property's colours: a lone variable can only be the one that was simulated."""
     shown = picture.subject.property
-    if shown is None or (column.facies and not shown.facies):
+    if shown is None or (column.facies and not shown.facies) or _foreign(column.facies, shown.facies):
         return False
     lone = sum(not each.is_text for each in hard.table.columns) == 1 and column.unit in ("", shown.unit)
     return lone or bool(column.facies) or column is _namesake(hard, shown)
+
+
+def _foreign(first: FaciesTable, second: FaciesTable) -> bool:
+    """Whether both tables name their codes and have no name in common, so that equal codes mean different things."""
+    names = [
+        {each.name.casefold() for each in table if each.name != facies_table([each.code])[0].name}
+        for table in (first, second)
+    ]
+    return all(names) and names[0].isdisjoint(names[1])
 
 
 def _colouring(name: str, values: Array, source: Column | Log) -> Colouring:
@@ -133,9 +153,12 @@ def _well_lines(near: list[tuple[Well, Array]], picture: Picture) -> tuple[tuple
     matching = () if shown is None else ("FACIES",) if shown.facies else (*_MEASURED_AS.get(shown.name, ()), shown.name)
     names = () if choice == NOTHING else matching if choice == AUTOMATIC else (choice,)
     logs = [next((log for name in names if (log := well.log(name)) and log.values.ndim == 1), None) for well, _ in near]
+    if shown is not None and choice == AUTOMATIC:
+        logs = [None if log and _foreign(log.facies, shown.facies) else log for log in logs]
     values = [log.at(depths) if log else None for log, (_, depths) in zip(logs, near, strict=True)]
     colouring, own = picture.colouring, None
-    if (first := next(filter(None, logs), None)) and choice not in (AUTOMATIC, *matching):
+    first = next(filter(None, logs), None)
+    if first and (choice not in (AUTOMATIC, *matching) or (shown and _foreign(first.facies, shown.facies))):
         colouring = own = _colouring(choice, np.concatenate([each for each in values if each is not None]), first)
     lines = tuple(
         WellLine(

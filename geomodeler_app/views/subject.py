@@ -96,7 +96,7 @@ class Look:
 class Subject:
     """A property with its own ``colouring``, or just a frame for wells and hard data. ``key`` names the item.
 
-    ``layers`` is the range that holds values. A ``growing`` one is a frame of an animation that fills the grid.
+    ``layers`` is the range that holds values. A ``sparse`` one, such as bodies, is best seen from outside.
     """
 
     key: str
@@ -106,7 +106,7 @@ class Subject:
     colouring: Colouring | None = None
     run: str = ""
     layers: tuple[int, int] = (0, 1)
-    growing: bool = False
+    sparse: bool = False
 
     def coloured(self, look: Look) -> Colouring | None:
         """The colouring with the user's choices applied."""

@@ -24,6 +24,7 @@ class CardView(QWidget):
     """
 
     realization_clicked = Signal(int)
+    table_added = Signal()
 
     def __init__(self, state: State, card: Card | None = None, *, chart_height: int = 220, titled: bool = True) -> None:
         super().__init__()
@@ -67,7 +68,7 @@ class CardView(QWidget):
 
     def _fill(self, card: Card) -> Iterator[None]:
         for place, table in enumerate(card.tables):
-            if place == len(self.tables):
+            if added := place == len(self.tables):
                 self._add_table()
             for widget in (self._captions[place], self.tables[place]):
                 self._above.removeWidget(widget)
@@ -78,6 +79,8 @@ class CardView(QWidget):
             self.tables[place].set_table(table)
             self._captions[place].say(table.name if table.name != card.title else "")
             self.tables[place].show()
+            if added:
+                self.table_added.emit()
             yield
         for place, chart in enumerate(card.charts):
             if place == len(self.charts):

@@ -20,7 +20,7 @@ from .legend import Legend
 from .pictures import add_picture_actions
 from .plot import Plot
 from .table import clipboard_text
-from .theme import colours
+from .theme import DARK, colours
 
 # Paul Tol's "vibrant" and "bright" hues, which read on white and on near-black.
 SERIES_COLOURS = ("#0077bb", "#ee7733", "#009988", "#cc3311", "#aa55cc", "#33bbee", "#ee3377", "#999933", "#888888")
@@ -78,7 +78,7 @@ class ChartView(QWidget):
                 self._draw_band(x, y, self._placed(series.upper, chart.y), ink)
             else:
                 self._draw_curve(series, x, y, ink)
-            self._draw_labels(series.labels, x, y)
+            self._draw_labels(series.labels, x, y, chart)
         self._write_key(chart, inks)
         self.plot.getViewBox().setDefaultPadding(0.0 if chart.heatmap and not chart.series else 0.04)
         self.plot.enableAutoRange()
@@ -144,10 +144,12 @@ class ChartView(QWidget):
         if not known.any():
             return
         if series.style == "faint":
-            ink.setAlpha(80)
+            ink.setAlpha(min(200, round((120 if colours() is DARK else 80) * self.devicePixelRatioF())))
         if series.style != "points":
             dashes = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(ink, width=2 if few and series.style != "faint" else 1, style=dashes)
+            # Widths are in the screen's own pixels. Qt is slow with many lines wider than one, so those stay thin.
+            width = 2 * self.devicePixelRatioF() if few and series.style != "faint" else 1
+            pen = pg.mkPen(ink, width=width, style=dashes)
             self.plot.addItem(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=few))
         if series.style == "points" or series.realizations or known.sum() == 1:
             ink.setAlpha(220 if len(x) < 300 else 110)
@@ -162,11 +164,15 @@ class ChartView(QWidget):
     def _point_clicked(self, item: Any, points: Any) -> None:
         self.realization_clicked.emit(int(points[0].data()))
 
-    def _draw_labels(self, labels: tuple[str, ...], x: Array, y: Array) -> None:
-        middle = (np.nanmin(x) + np.nanmax(x)) / 2 if labels and np.isfinite(x).any() else 0
+    def _draw_labels(self, labels: tuple[str, ...], x: Array, y: Array, chart: Chart) -> None:
+        """Above and to the right of each point, or to its left near the chart's right edge."""
+        if not labels or not np.isfinite(x).any():
+            return
+        every = np.concatenate([self._placed(series.x, chart.x) for series in chart.series])
+        edge = 0.15 * np.nanmin(every) + 0.85 * np.nanmax(every)
         for text, at_x, at_y in zip(labels, x, y, strict=False):
             if text and np.isfinite(at_x + at_y):
-                label = pg.TextItem(text, colours().text, anchor=(1.0, 1.0) if at_x > middle else (0.0, 1.0))
+                label = pg.TextItem(text, colours().text, anchor=(1.0, 1.0) if at_x > edge else (0.0, 1.0))
                 label.setPos(at_x, at_y)
                 label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
                 self.plot.addItem(label)

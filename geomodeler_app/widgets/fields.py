@@ -82,7 +82,9 @@ class NumberField(Field):
         self._unit_label.setText(self._shown_unit())
         self.set_automatic(self._automatic)
         if not self._problem:
-            self.edit.setText("" if self._value is None else self._text(self._value, 10))
+            # A converted value has no end of digits; seven still hold a coordinate to the foot.
+            digits = 10 if self._shown_unit() == self._unit else 7
+            self.edit.setText("" if self._value is None else self._text(self._value, digits))
             self.edit.setCursorPosition(0)
 
     def _read(self, text: str) -> None:
@@ -240,7 +242,11 @@ class CheckList(QListWidget):
             item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
             self.addItem(item)
         self.setFixedHeight(height * max(1, min(len(titles), self._rows)) + 6)
-        self.verticalScrollBar().setValue(position)
+        first = next((place for place, key in enumerate(titles) if key in ticked), 0)
+        # A list whose ticks are all out of sight reads as empty.
+        hidden = not any(key in ticked for key in self._keys[position : position + self._rows])
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(first if hidden and ticked else position)
 
     def ticked(self) -> list[Any]:
         return [key for n, key in enumerate(self._keys) if self.item(n).checkState() == Qt.CheckState.Checked]

@@ -46,6 +46,8 @@ def format_quantity(value: float, unit: str, system: UnitSystem, digits: int = 4
 
 
 def format_duration(seconds: float) -> str:
+    if seconds < 0.1:
+        return f"under {format_number(0.1)} s"
     if seconds < 90:
         return f"{format_number(round(seconds, 1) if seconds < 10 else round(seconds))} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{format_number(seconds / 3600, 2)} h"

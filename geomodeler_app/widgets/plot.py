@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLocale, QPointF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QWheelEvent
 
-from .numbers import round_values
+from .numbers import grouped, round_values
 from .theme import colours
 
 _LONGEST_NAME = 130
@@ -76,8 +76,11 @@ class PlainAxis(pg.AxisItem):
         if self.logMode:
             texts = [f"{10**value:.3g}" if -5 < value < 3 else f"{10**value:.6g}" for value in values]
         else:
-            digits = 10 if max(map(abs, values), default=0) < 1e8 else 4
+            digits = 10 if max(map(abs, values), default=0) < 1e9 else 4
             texts = [f"{value if abs(value) > spacing * 1e-6 else 0:.{digits}g}" for value in values]
+            # Map coordinates are known by sight, but volumes are not.
+            on_map = (view := self.linkedView()) is not None and view.state["aspectLocked"]
+            texts = texts if on_map or max(map(abs, values), default=0) < 1e7 else list(map(grouped, texts))
         return [text.replace(".", QLocale().decimalPoint()) for text in texts]
 
 
@@ -88,6 +91,7 @@ class Plot(pg.PlotWidget):
         super().__init__(axisItems={side: PlainAxis(side) for side in ("left", "bottom")}, enableMenu=False)
         self.zoomable = zoomable
         self.setMinimumSize(120, 100)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.plotItem.layout.setContentsMargins(2, 8, 12, 2)
         self.restyle()
 

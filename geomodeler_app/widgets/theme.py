@@ -1,5 +1,8 @@
 """Light and dark colours, the style sheet, and icons."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -33,6 +36,8 @@ DARK = Colours(
     *("#5aa9f5", "#0d1b2a", "#2b4763", "#f0b650", "#ff8585", "#62cc8d"),
 )
 
+_on_paper = ContextVar("on paper", default=False)
+
 _ITEM_ICONS = {
     "run": "play-circle-outline",
     "grid": "grid",
@@ -58,6 +63,7 @@ QTabBar::tab:hover {{ color: {text}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTreeView::item {{ min-height: 20px; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar::item {{ border: 0; }}
 QHeaderView::section {{
     background: {window}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 3px 4px;
@@ -90,7 +96,17 @@ QCheckBox::indicator:unchecked, QListView::indicator:unchecked, QTreeView::indic
 
 def colours() -> Colours:
     """The colours in use. A widget that paints with them redraws on ``State.appearance_changed``."""
-    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 and not _on_paper.get() else LIGHT
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Paint in the light colours for a while, whatever the window's are."""
+    token = _on_paper.set(True)
+    try:
+        yield
+    finally:
+        _on_paper.reset(token)
 
 
 @cache

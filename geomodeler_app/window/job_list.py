@@ -31,7 +31,7 @@ class _Line(QTreeWidgetItem):
             child.setIcon(0, icon("alert-outline", colours().caution))
             child.setToolTip(0, tip(warning))
         warnings = f"{len(job.warnings)} warning{'s' * (len(job.warnings) > 1)}" if job.warnings else ""
-        left = "" if job.time_left is None else f"about {format_duration(round(job.time_left))} left"
+        left = "" if job.time_left is None else f"about {format_duration(max(1, round(job.time_left)))} left"
         message = {"running": job.message, "stopping": "Stopping…", "failed": job.message}.get(job.status, "")
         self.setText(_NEWS, ", ".join(filter(None, (message, left, warnings))))
         self.setToolTip(_NEWS, tip(self.text(_NEWS)))
@@ -96,6 +96,7 @@ class JobList(QTreeWidget):
 
     def _refresh(self) -> None:
         for line in self._lines:
+            line.setText(_TITLE, line.job.title)
             if line.bar is not None:
                 line.refresh()
                 if not line.job.active:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 from ..widgets.basics import row
 
 _FIRST = ("tutorial.md", "window.md")
+_LAST = ("scripting.md", "architecture.md")
 _PICTURE_WIDTH = 720
 _MARKDOWN = QTextDocument.ResourceType.MarkdownResource
 
@@ -53,7 +54,7 @@ class Manual(QDialog):
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Geomodeler manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._pages = sorted(manual_folder().glob("*.md"), key=lambda page: (page.name not in _FIRST, page.name))
+        self._pages = sorted(manual_folder().glob("*.md"), key=_place)
         self.contents, self.browser = QListWidget(), _Browser(openExternalLinks=True)
         self.contents.addItems([_title(page) for page in self._pages])
         self.contents.setFixedWidth(230)
@@ -67,6 +68,10 @@ class Manual(QDialog):
 
     def _turn_to(self, place: int) -> None:
         self.browser.setSource(QUrl.fromLocalFile(self._pages[place]))
+
+
+def _place(page: Path) -> tuple[int, str]:
+    return (0 if page.name in _FIRST else 2 + _LAST.index(page.name) if page.name in _LAST else 1), page.name
 
 
 def _title(page: Path) -> str:

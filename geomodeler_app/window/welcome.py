@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QCommandLinkButton, QFrame, QLabel, QListWidget, QListWidgetItem, QWidget
 
@@ -31,7 +31,7 @@ class Welcome(QWidget):
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: self.project_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole))))
-        starts = column(Label("Start", "title"), *(_big_button(*each) for each in actions), None)
+        starts = column(Label("Start", "title"), *(_BigButton(*each) for each in actions), None)
         halves = row(holder(starts), holder(column(Label("Recent", "title"), self._none, self.recent)), spacing=40)
         halves.setStretch(0, 1)
         halves.setStretch(1, 1)
@@ -54,10 +54,18 @@ class Welcome(QWidget):
             self.recent.addItem(item)
 
 
-def _big_button(action: QAction, purpose: str) -> QCommandLinkButton:
-    button = QCommandLinkButton(action.text().replace("&", "").rstrip("…"), purpose)
-    button.setIcon(action.icon())
-    button.setIconSize(QSize(26, 26))
-    button.setCursor(Qt.CursorShape.PointingHandCursor)
-    button.clicked.connect(action.trigger)
-    return button
+class _BigButton(QCommandLinkButton):
+    def __init__(self, action: QAction, purpose: str) -> None:
+        super().__init__(action.text().replace("&", "").rstrip("…"), purpose)
+        self._icon = action.icon()
+        self.setIcon(self._icon)
+        self.setIconSize(QSize(26, 26))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(action.trigger)
+
+    def event(self, event: QEvent) -> bool:
+        """Qt puts its own black arrow back whenever the theme changes."""
+        handled = super().event(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self.setIcon(self._icon)
+        return handled

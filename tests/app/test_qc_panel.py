@@ -1,9 +1,13 @@
+from base64 import b64decode
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtGui import QImage
 
+from geomodeler_app.panels.export import ExportPanel
 from geomodeler_app.panels.qc import QcPanel
 from geomodeler_app.report import write_report
+from geomodeler_app.widgets.theme import apply_theme
 from geomodeler_engines.workflows.samples import sample_job
 
 MARKUP = "<b>A'1</b>"
@@ -33,6 +37,71 @@ def test_statistics_and_bodies_run_with_their_defaults(drive, state):
     panel, _ = fill(drive, state)
     assert {"card", "centre", "P90 (low)"} <= drive.run(panel.page("Statistics")).keys()
     assert drive.run(panel.page("Bodies"))["bodies"].role == "facies"
+
+
+def chosen(state, picker):
+    return [state.project.entry(ref.id).name for ref in picker.value()]
+
+
+def test_statistics_start_with_the_wells_only_if_they_measured_the_property(drive, state):
+    panel, _ = fill(drive, state)
+    statistics = panel.page("Statistics")
+    drive.settle()
+    assert chosen(state, statistics.pickers["hard"]) == ["Blocked wells"]
+    drive.choose(statistics.pickers["ensemble"], "Channels")
+    drive.settle()
+    assert chosen(state, statistics.pickers["hard"]) == []
+
+
+def test_bodies_start_on_realizations_rather_than_an_image_and_are_seen_from_outside(drive, state, window):
+    inputs, _ = sample_job("petrophysics")
+    drive.add("Channels", inputs["facies"])
+    drive.add("Image", inputs["facies"][0])
+    bodies = window.panel("QC").page("Bodies")
+    assert chosen(state, bodies.pickers["realization"]) == ["Channels"]
+    drive.run(bodies)
+    assert window.display.picture.look.mode == "surface"
+
+
+def test_a_reopened_ranking_does_not_pair_a_new_porosity_with_the_old_permeability(drive, state):
+    panel, _ = fill(drive, state)
+    panel.page("Rank")
+    drive.settle()
+    left = state.recall("form ranking")
+    newer = drive.run(panel.page("Fill"))
+    state.remember("form ranking", left)
+    ranking = drive.open(QcPanel(state)).page("Rank")
+    assert chosen(state, ranking.pickers["porosity"]) == [newer["porosity"].name]
+    assert chosen(state, ranking.pickers["permeability"]) == [newer["permeability"].name]
+
+
+def test_no_panel_starts_on_what_a_blind_test_made_without_a_well(drive, state):
+    panel, filled = fill(drive, state)
+    blind = panel.page("Blind test")
+    drive.settle()
+    assert blind.ensemble.combo.findText("Channels") < 0
+    drive.click(blind.run_button)
+    drive.settle()
+    assert state.project.runs()[-1].engine == "blind-well"
+    export = drive.open(ExportPanel(state))
+    for picker in (blind.ensemble, panel.page("Rank").pickers["porosity"], export.pickers["porosity"]):
+        assert chosen(state, picker) == [filled["porosity"].name]
+    assert chosen(state, panel.page("Fill").pickers["hard"]) == ["Blocked wells"]
+
+
+def test_a_report_from_a_dark_window_has_light_pictures(drive, state, tmp_path):
+    fill(drive, state)
+    apply_theme(dark=True)
+    try:
+        write_report(state, tmp_path / "report.html")
+        drive.settle()
+    finally:
+        apply_theme(dark=False)
+    picture = QImage.fromData(
+        b64decode((tmp_path / "report.html").read_text("utf-8").split("base64,")[1].split('"')[0])
+    )
+    corners = [(2, 2), (12, picture.height() - 20), (picture.width() - 12, picture.height() - 20)]
+    assert {picture.pixelColor(*corner).name() for corner in corners} == {"#ffffff"}
 
 
 def test_blind_test_leaves_the_well_out_and_the_report_keeps_its_name_as_text(drive, state, tmp_path):

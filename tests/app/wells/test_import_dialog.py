@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QComboBox
 
 from geomodeler_app.window.importing import ImportDialog
 from geomodeler_app.window.importing.columns import UNIT, USE
+from geomodeler_engines.core import BoxGrid, Property
+from geomodeler_engines.project import Project
 
 LAS = "~V\nVERS. 2.0 :\n~W\nNULL. -999.25 :\nWELL. {} :\n~C\nDEPT.{} :\nGR.GAPI :\n~A\n1000 50\n1001 -999.25\n1002 70\n"
 
@@ -35,6 +37,17 @@ def drop(drive, dialog, tmp_path):
 
 def statuses(dialog):
     return {each.line.text(0): each.line.text(2) for each in dialog.rows}
+
+
+def test_a_project_inside_a_dropped_folder_is_left_alone(drop, dialog, tmp_path):
+    (tmp_path / "files").mkdir()
+    project = Project.create(tmp_path / "files" / "Study", durable=False)
+    project.add("Image", Property("Image", BoxGrid((1, 3, 3)), np.ones((1, 3, 3))))
+    project.close()
+    drop({})
+    assert "There is no file to import in files. Projects are opened" in dialog.status.text()
+    drop({"a.las": LAS.format("A", "M")})
+    assert list(statuses(dialog)) == ["a.las"]
 
 
 def pick(drive, dialog, name, place, text):
