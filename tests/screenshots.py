@@ -1,6 +1,6 @@
 """Regenerate the manual's pictures from the example project.
 
-xvfb-run -s "-screen 0 1366x768x24" python -m tests.screenshots [FOLDER] [--dark]
+xvfb-run -a -s "-screen 0 1366x768x24" python -m tests.screenshots [FOLDER] [--dark]
 """
 
 import sys

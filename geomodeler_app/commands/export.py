@@ -21,6 +21,7 @@ from geomodeler_engines.runner import load_inputs
 from geomodeler_engines.simulator.case import KEYWORD_INPUTS
 from geomodeler_engines.simulator.export import FORMATS, WouldOverwrite, export_cases
 from geomodeler_engines.simulator.settings import CaseInputs, CaseSettings
+from geomodeler_engines.workflows.blind_test import without_blind_items
 from geomodeler_engines.workflows.models import list_models, members_of
 
 from .console import console, echo_table
@@ -76,7 +77,7 @@ class _Sources:
         if self._project is None:
             raise InputError("There is nothing to export. Give --property PORO=FILE PERMX=FILE, or --project DIR.")
         entries = self._project.entries()
-        if not (models := list_models(entries)):
+        if not (models := without_blind_items(self._project, list_models(entries))):
             raise InputError("The project holds no facies and no porosity to export.")
         wells = tuple(Ref(entry.id) for entry in entries if entry.kind == "well")
         refs = members_of(self._project, models[-1]) | {"wells": wells}

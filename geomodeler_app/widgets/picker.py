@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QSpinBox
 
 from geomodeler_engines.core import InputError, Source
 from geomodeler_engines.project import Entry, Ref
+from geomodeler_engines.workflows.blind_test import without_blind_items
 
 from ..state import State
 from .basics import Combo, Label, row, tip
-from .blind_items import without_blind_items
 from .fields import CheckList, Field
 
 
@@ -90,7 +90,8 @@ class ItemPicker(Field):
     def _likeliest(self) -> list[str]:
         if self._suggested is not None:
             return [ref.id for ref in self._suggested if ref.id in self._entries]
-        sound = without_blind_items(self._state, [entry for entry in self._entries.values() if not entry.problem])
+        sound = [entry for entry in self._entries.values() if not entry.problem]
+        sound = sound and without_blind_items(self._state.project, sound)
         prefer = self.source.prefer.casefold()
         named = [entry for entry in sound if self._favoured(entry) or (prefer and prefer in entry.name.casefold())]
         likely = named or ([] if self.source.optional else sound)

@@ -1,6 +1,6 @@
 """Time every feature through Python, the command line and the window, and print Markdown tables.
 
-xvfb-run -s "-screen 0 1366x768x24" python -m tests.benchmarks [AREA ...]
+xvfb-run -a -s "-screen 0 1366x768x24" python -m tests.benchmarks [AREA ...]
 """
 
 import importlib

@@ -47,7 +47,7 @@ def cases():
 
 
 def peak_gigabytes(*arguments):
-    process, peak = psutil.Popen([sys.executable, "-m", "geomodeler_app", *arguments], stderr=subprocess.DEVNULL), 0
+    process, peak = psutil.Popen([sys.executable, "-m", "geomodeler_app", *arguments], stdout=subprocess.DEVNULL), 0
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.02)

@@ -8,10 +8,11 @@ import pytest
 
 from geomodeler_engines.catalog import ENGINES, find_engine
 from geomodeler_engines.core import Cancelled, Context, Ensemble
-from geomodeler_engines.project import Project, Ref
+from geomodeler_engines.project import Project
 from geomodeler_engines.realizing import Streams
 from geomodeler_engines.runner import bind_inputs, compute, perform
 from geomodeler_engines.workflows.samples import sample_job
+from tests.workflows.save_format import start_sample
 
 
 def content(item):
@@ -43,11 +44,9 @@ def test_inputs_stay_unchanged_and_the_first_output_is_made(job):
 
 
 def test_stored_recipe_repeats_the_results_on_more_workers(job, tmp_path):
-    name, inputs, settings, _, results = job
+    name, *_, results = job
     with Project.create(tmp_path / "field", durable=False) as project:
-        listed = {key: given if isinstance(given, list | tuple) else [given] for key, given in inputs.items()}
-        refs = {key: [Ref(project.add(key, item).id) for item in items] for key, items in listed.items()}
-        run = project.start_run(name, refs, settings, 7)
+        run = start_sample(project, name)
     with Project.open(tmp_path / "field") as project:
         # Threads change the order of the sums in a gradient, and so the last bits of a network's weights.
         perform(project, run.id, Context(workers=1 if name == "lobe-training" else 2))

@@ -36,6 +36,8 @@ def role_of(item: Item) -> str:
         return role_of(first := item[0]) or kind_of(first)
     if isinstance(item, Property):
         return "facies" if item.facies else "continuous"
+    if isinstance(item, HardData):
+        return item.table.role
     return item.role if isinstance(item, Table | Model) else ""
 
 

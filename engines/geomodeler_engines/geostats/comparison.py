@@ -94,7 +94,7 @@ class Yardstick:
         profiles = [("Realizations", each) for each in realizations] + list(references.items())
         return (
             self._histogram_chart(realizations, references),
-            *self._vertical_charts(profiles, len(realizations[0].vertical[0])),
+            *self._vertical_charts(profiles, realizations[0].vertical[0]),
             *(self._lag_chart(profiles, axis, connectivity) for connectivity in (False, True) for axis in self.lags),
         )
 
@@ -110,11 +110,16 @@ class Yardstick:
             series += [Series(name, x, 100 * each.histogram) for name, each in references.items()]
         return Chart("Proportions" if self.facies else "Histogram", axis, Axis("Share of cells", "%"), tuple(series))
 
-    def _vertical_charts(self, profiles: list[tuple[str, Profile]], layers: int) -> list[Chart]:
+    def _vertical_charts(self, profiles: list[tuple[str, Profile]], first_curve: Array) -> list[Chart]:
+        layers, modelled = len(first_curve), np.flatnonzero(~np.isnan(first_curve)) + 1
+
+        def heights(count: int) -> Array:
+            # An image of another height is stretched over the layers of the zone.
+            return np.arange(1, count + 1) if count == layers else np.linspace(modelled[0], modelled[-1], count)
+
         def curves(row: int) -> tuple[Series, ...]:
-            # An image of another height is stretched over the grid's layers.
             return tuple(
-                _curve(name, 100 * curve if self.facies else self._natural(curve), np.linspace(1, layers, len(curve)))
+                _curve(name, 100 * curve if self.facies else self._natural(curve), heights(len(curve)))
                 for name, curve in ((name, each.vertical[row]) for name, each in profiles)
                 if len(curve) > 1
             )

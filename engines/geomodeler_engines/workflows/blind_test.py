@@ -1,14 +1,16 @@
 """The blind-well test: repeat a run without some wells, and score it at them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..core import Array, Context, HardData, InputError
-from ..project import Project, Ref, Run
+from ..project import Entry, Project, Ref, Run
 from ..runner import perform
 
 _MOST_REALIZATIONS = 20
+_ROLE = "blind test"
 
 
 def conditioning_wells(project: Project, ensemble_id: str) -> list[str]:
@@ -38,7 +40,7 @@ def blind_test(project: Project, ensemble_id: str, wells: Sequence[str], context
     if hidden.all() or not hidden.any():
         raise InputError("Choose at least one well to leave out, and keep at least one.")
     repeated = _repeat_without(project, run, list(wells), context.part(0, 0.9))
-    blind = project.add(f"Blind wells {', '.join(wells)}", hard.select(hidden))
+    blind = project.add(f"Blind wells {', '.join(wells)}", _part(hard, hidden))
     inputs = {
         "ensemble": Ref(project.results(repeated.id)[project.entry(ensemble_id).output].id),
         "blind": Ref(blind.id),
@@ -46,11 +48,25 @@ def blind_test(project: Project, ensemble_id: str, wells: Sequence[str], context
     return perform(project, project.start_run("blind-well", inputs, {}).id, context.part(0.9, 1))
 
 
+def without_blind_items(project: Project, entries: list[Entry]) -> list[Entry]:
+    """Leave out the parts into which tests split hard data, and all made from them: no default may ignore a well."""
+    listed = project.entries()
+    blind = {entry.id for entry in listed if entry.role == _ROLE}
+    for run in project.runs() if blind else ():
+        if any(ref.id in blind for refs in run.inputs.values() for ref in refs):
+            blind |= {entry.id for entry in listed if entry.run == run.id}
+    return [entry for entry in entries if entry.id not in blind]
+
+
+def _part(hard: HardData, rows: Array) -> HardData:
+    return replace(hard, table=replace(hard.table, role=_ROLE)).select(rows)
+
+
 def _repeat_without(project: Project, run: Run, wells: list[str], context: Context) -> Run:
     def blinded(ref: Ref) -> Ref:
         entry = project.entry(ref.id)
         if entry.kind == "hard data" and (hard := project.load(ref)).wells is not None:
-            kept = hard.select(~np.isin(hard.wells, wells))
+            kept = _part(hard, ~np.isin(hard.wells, wells))
             return Ref(project.add(f"{entry.name} without {', '.join(wells)}", kept).id)
         if entry.kind == "ensemble" and entry.run and ref.number is None and "hard" in project.run(entry.run).inputs:
             earlier = _repeat_without(project, project.run(entry.run), wells, context.part(0, 0.5))

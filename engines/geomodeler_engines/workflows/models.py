@@ -52,14 +52,25 @@ def _related(project: Project, entry: Entry) -> dict[str, Entry]:
     own = {"facies" if entry.role == "facies" else "porosity": entry}
     if not entry.run:
         return own if entry.role == "facies" else _imported_with(project, entry) | own
-    found = project.companions(entry.id) | own
-    if "porosity" in found and "permeability" not in found:
-        # Zones are combined one property at a time, so each comes from a run of its own.
-        alike = [each for each in project.entries() if each.numbers == entry.numbers and "perm" in each.name.casefold()]
-        found |= {"permeability": alike[-1]} if alike else {}
+    found = project.companions(entry.id) | _joined_alike(project, entry) | own
     # Shale drapes stay with the facies when those are filled with new porosity.
     drapes = project.companions(found["facies"].id).get("multz") if "facies" in found else None
     return {"multz": drapes} | found if drapes else found
+
+
+def _joined_alike(project: Project, entry: Entry) -> dict[str, Entry]:
+    """Zones are joined one property at a time: find those joined from the companions of this one's parts."""
+    runs = {run.id: run for run in project.runs() if run.engine == "combine-zones"}
+    if entry.run not in runs:
+        return {}
+    joined = {
+        frozenset(ref.id for ref in runs[each.run].inputs["parts"]): each
+        for each in project.entries()
+        if each.run in runs
+    }
+    beside = [project.companions(ref.id) if ref.id in project else {} for ref in runs[entry.run].inputs["parts"]]
+    parts = {name: frozenset(each[name].id if name in each else "" for each in beside) for name in MEMBERS}
+    return {name: joined[ids] for name, ids in parts.items() if ids in joined}
 
 
 def _imported_with(project: Project, porosity: Entry) -> dict[str, Entry]:

@@ -12,12 +12,12 @@ from geomodeler_engines.simulator.case import build_case, chosen_realizations
 from geomodeler_engines.simulator.export import FORMATS, export_cases
 from geomodeler_engines.simulator.flow import HOW_TO_GET_FLOW, find_flow
 from geomodeler_engines.simulator.settings import CaseInputs, CaseSettings
+from geomodeler_engines.workflows.blind_test import without_blind_items
 from geomodeler_engines.workflows.models import MEMBERS, list_models, members_of
 
 from ...jobs import Job
 from ...state import State
 from ...widgets.basics import Combo, Label, button, row, tip
-from ...widgets.blind_items import without_blind_items
 from ...widgets.files import ask_folder
 from ...widgets.form import LABEL_WIDTH
 from ..base import EnginePanel
@@ -145,7 +145,7 @@ class ExportPanel(EnginePanel):
         models = {entry.id: entry for entry in list_models(self.state.entries())}
         choice = self.state.recall(_MODEL)
         if choice not in (*models, _BY_HAND):
-            likely = without_blind_items(self.state, list(models.values()))
+            likely = without_blind_items(self.state.project, list(models.values()))
             choice = likely[-1].id if likely else _BY_HAND
         self._list_models({**{each: entry.name for each, entry in models.items()}, _BY_HAND: "As chosen below"}, choice)
         wanted = members_of(self.state.project, models[choice]) if choice in models else {}

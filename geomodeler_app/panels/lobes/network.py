@@ -98,6 +98,7 @@ class TrainingPanel(EnginePanel):
         self.update_run_button()
 
     def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
         values = self.state.recall("form lobes", {}).get("values", {})
         geology = {name: values[name] for name in GeologySettings.model_fields if name in values}
         if geology != self.state.recall("geology to train", {}):

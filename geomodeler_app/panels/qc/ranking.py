@@ -1,6 +1,6 @@
 """Ranking, with the facies and permeability that belong to the chosen porosity."""
 
-from geomodeler_engines.project import Ref
+from geomodeler_engines.workflows.models import members_of
 
 from ...state import State
 from ..base import EnginePanel
@@ -21,6 +21,6 @@ class RankingPanel(EnginePanel):
 
     def _suggest_companions(self) -> None:
         porosity = self.pickers["porosity"].value()
-        companions = self.state.project.companions(porosity[0].id) if porosity else {}
+        members = members_of(self.state.project, self.state.project.entry(porosity[0].id)) if porosity else {}
         for name in _COMPANIONS:
-            self.pickers[name].suggest([Ref(companions[name].id)] if name in companions else [])
+            self.pickers[name].suggest(members.get(name, ()))
