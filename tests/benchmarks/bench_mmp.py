@@ -36,7 +36,7 @@ def cases():
 
 def figures():
     yield from equation_of_state()
-    yield from robustness(50)
+    yield from robustness(500)
     yield from tuning()
     yield from slim_tubes()
 
@@ -79,6 +79,9 @@ def tuning():
     splits = folds(guided, 5, True, rng)
     *_, best = tune(CrossValidation(guided, splits, PROTOCOLS["guided"], 0, lambda: None), 8, rng)
     yield Figure("Its validation deviation, whole oils held out", best.deviation, "%")
+    unhurried = PROTOCOLS["guided"]._replace(generations=100, patience=np.inf, budget=np.inf)
+    *_, full = tune(CrossValidation(guided, splits, unhurried, 0, lambda: None), 20, rng)
+    yield Figure("The same with 20 particles and 100 generations", full.deviation, "%", "ours within 3% of it")
     plain = np.empty(len(raw))
     for train, test in splits:
         plain[test] = (
