@@ -24,9 +24,11 @@ def atomic_file(target: Path, *, durable: bool = True) -> Iterator[Path]:
                 os.fsync(stream.fileno())
         partial.replace(target)
     except OSError as error:
-        if error.errno is None or error.filename not in (None, str(partial), partial):
+        if error.filename not in (None, str(partial), partial):
             raise
-        raise OSError(error.errno, error.strerror, str(target)) from error
+        # NumPy reports a short write without its cause.
+        reason = error.strerror or f"Not written in full ({error}). Check that the disk has room"
+        raise OSError(error.errno, reason, str(target)) from error
     finally:
         if partial.exists():
             partial.unlink()

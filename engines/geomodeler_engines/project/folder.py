@@ -22,6 +22,11 @@ def is_project(path: Path) -> bool:
     return (path / MARKER).is_file()
 
 
+def require_vacant(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists and is not an empty folder. Choose a new name for the project.")
+
+
 def arrays_in(document: Any) -> set[str]:
     """The digests of the arrays that a document needs."""
     return set(_DIGEST.findall(json.dumps(document)))
@@ -39,8 +44,7 @@ class Folder:
 
     @staticmethod
     def initialise(path: Path) -> None:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise InputError(f"{path} already exists and is not an empty folder. Choose a new name for the project.")
+        require_vacant(path)
         path.mkdir(parents=True, exist_ok=True)
         with atomic_file(path / MARKER) as partial:
             partial.write_text(json.dumps({"application": "geomodeler", "format": FORMAT}))
