@@ -1,5 +1,6 @@
 """Where realizations run: threads of this computer, or a dask.distributed cluster."""
 
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -39,6 +40,7 @@ def _cluster(prepared: Any, scheduler: str) -> Iterator[Pool]:
         raise InputError(f"No Dask scheduler answers at {scheduler}. Check the address, or leave it empty.") from error
     with client:
         # Sent as a task, not scattered, so that the scheduler can supply it again after a worker dies.
+        warnings.filterwarnings("ignore", "Sending large graph")
         shared = client.submit(partial(_unchanged, prepared), pure=False, key=f"prepared-{client.id}")
         yield Pool(client.get_executor(pure=False), shared, max(16, 2 * sum(client.nthreads().values())))
 
