@@ -81,7 +81,7 @@ def test_one_sheet_is_averaged_over_cells_as_its_integral_says():
 def test_the_optimiser_finds_a_kernel_and_keeps_its_norm():
     random, network = torch.Generator().manual_seed(0), torch.nn.Conv3d(2, 3, 2)
     start, wanted = (each / each.norm() for each in torch.randn(2, *network.weight.shape, generator=random))
-    network.weight.data = start.clone()
+    network.weight.data, network.bias.data = start.clone(), torch.zeros(3)
     optimiser = Optimiser(network, torch.float32)
     for _ in range(250):
         optimiser.step({network.weight: network.weight - wanted, network.bias: network.bias - 0.1}, 1.0)
