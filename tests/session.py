@@ -2,11 +2,12 @@
 
 import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 
 from geomodeler_app.state import State
-from geomodeler_app.window.application import GarbageCollector, prepare_application
+from geomodeler_app.window.application import GarbageCollector, keep_settings_in, prepare_application
 from geomodeler_app.window.main import MainWindow
 from geomodeler_engines.project import Project
 
@@ -16,8 +17,7 @@ def open_window(folder):
     """The window at 1366 x 768 on a project, with none of the user's layout and preferences."""
     prepare_application()
     with tempfile.TemporaryDirectory() as settings:
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
+        keep_settings_in(Path(settings))
         state = State()
         collector, window = GarbageCollector(state), MainWindow(state)
         collector.start()

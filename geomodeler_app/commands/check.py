@@ -2,7 +2,6 @@
 
 import os
 import platform
-import shutil
 import sys
 import tempfile
 import time
@@ -18,6 +17,7 @@ from geomodeler_engines.catalog import ENGINES
 from geomodeler_engines.core import Context, Ensemble, Property
 from geomodeler_engines.project import Project
 from geomodeler_engines.runner import compute
+from geomodeler_engines.simulator.flow import find_flow
 
 if TYPE_CHECKING:
     from ..window.main import MainWindow
@@ -69,11 +69,10 @@ def _compile() -> None:
 
 
 def _check_in_window(folder: Path, screenshot: Path | None) -> list[str]:
-    from PySide6.QtCore import QSettings
 
     from ..state import State
     from ..widgets.pictures import write_picture
-    from ..window.application import GarbageCollector, has_display, prepare_application
+    from ..window.application import GarbageCollector, has_display, keep_settings_in, prepare_application
     from ..window.log_file import start_log
     from ..window.main import MainWindow
     from ..window.stalls import StallMeter
@@ -82,9 +81,7 @@ def _check_in_window(folder: Path, screenshot: Path | None) -> list[str]:
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     prepare_application()
-    # The check neither reads nor changes the user's layout and preferences.
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    keep_settings_in(folder)
     state, failures = State(), []
     sys.excepthook = lambda kind, error, traceback: failures.append(f"the window ({kind.__name__}: {error})")
     GarbageCollector(state).start()
@@ -108,7 +105,7 @@ def _check_in_window(folder: Path, screenshot: Path | None) -> list[str]:
 
 def _check_engine(window: "MainWindow", engine: str) -> bool:
     state, project = window.state, window.state.project
-    if engine == "flow" and not shutil.which("flow"):
+    if engine == "flow" and not find_flow():
         click.echo("flow: skipped, as OPM Flow is not installed")
         return True
 

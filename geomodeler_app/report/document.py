@@ -98,7 +98,10 @@ def _slices(source: Property) -> tuple[Chart, ...]:
     if not (known := source.known).any():
         return ()
     k, j = (int(np.median(np.flatnonzero(known.any(axis=others)))) for others in ((1, 2), (0, 2)))
-    scale, limits = Axis(source.name, source.unit, log=source.unit == "mD"), (np.nanmin(values), np.nanmax(values))
+    scale, limits = (
+        Axis(source.name, source.unit, log=source.unit in units.LOGARITHMIC),
+        (np.nanmin(values), np.nanmax(values)),
+    )
 
     def chart(title: str, plane: Any, down: Axis, count: int) -> Chart:
         picture = Heatmap(plane, scale, (0.5, nx + 0.5, 0.5, count + 0.5), limits, facies=source.facies)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from geomodeler_engines.core import Axis, Card, Chart, Column, Grid, HardData, Model, Property, Series, Table
 from geomodeler_engines.core.items import describe
+from geomodeler_engines.core.units import LOGARITHMIC
 
 from ..jobs import Latest
 from ..state import Shown, State
@@ -106,7 +107,7 @@ def _histogram_page(name: str, shown: Property) -> Card:
         "Values",
         tuple(Column(title, np.array([float(each)]), shown.unit) for title, each in zip(titles, figures, strict=True)),
     )
-    logarithmic = shown.unit == "mD" and values.max() > 0
+    logarithmic = shown.unit in LOGARITHMIC and values.max() > 0
     counts, edges = np.histogram((np.log10(values[values > 0]) if logarithmic else values).astype(float), 40)
     centres = (edges[:-1] + edges[1:]) / 2
     bars = Series("", 10**centres if logarithmic else centres, counts / values.size, "bars")

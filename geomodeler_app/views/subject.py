@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from geomodeler_engines.core import Array, Grid, Property, format_shape
+from geomodeler_engines.core.units import LOGARITHMIC
 
 from ..widgets.colour_maps import DIVERGING, SEQUENTIAL, Colouring
 
@@ -126,7 +127,7 @@ def colouring_of(name: str, values: Array, unit: str) -> Colouring:
     if not math.isfinite(low + high):
         finite = values[np.isfinite(values)]
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-    if unit == "mD" and high > 0:
+    if unit in LOGARITHMIC and high > 0:
         return Colouring(name, unit, (), max(low, high / 1e6), high, logarithmic=True)
     if low < 0 < high and unit != "m":
         return Colouring(name, unit, (), -max(-low, high), max(-low, high), map_name=DIVERGING)

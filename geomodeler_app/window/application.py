@@ -3,8 +3,9 @@
 import gc
 import os
 import sys
+from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -39,6 +40,12 @@ def prepare_application() -> QApplication:
     application.setStyle("Fusion")
     apply_theme(application.styleHints().colorScheme() == Qt.ColorScheme.Dark)
     return application
+
+
+def keep_settings_in(folder: Path) -> None:
+    """Read and write layout and preferences there, and leave the user's own alone."""
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
 
 
 class GarbageCollector(QObject):

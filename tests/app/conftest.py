@@ -10,11 +10,11 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from geomodeler_app.state import State
-from geomodeler_app.window.application import GarbageCollector, prepare_application
+from geomodeler_app.window.application import GarbageCollector, keep_settings_in, prepare_application
 from geomodeler_engines.project import Project
 from tests.app.driver import Driver
 
@@ -44,8 +44,7 @@ def qapp(display):
 
 @pytest.fixture(autouse=True)
 def _isolated(qapp, tmp_path, monkeypatch):
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    keep_settings_in(tmp_path / "settings")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     collector, threads = GarbageCollector(qapp), set(threading.enumerate())
     collector.start()

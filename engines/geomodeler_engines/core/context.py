@@ -1,12 +1,17 @@
 """How running work reports to whoever started it, and learns that it should stop."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Event
+from typing import TypeVar
 
 from .errors import Cancelled
 from .items import Item
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,23 @@ class Context:
     def wants(self, output: str) -> bool:
         """Whether anyone will read this output. An engine may leave out the others."""
         return self.outputs is None or output in self.outputs
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], message: Callable[[int], str], threads: int = 0
+    ) -> list[Result]:
+        """``work`` on each task, on the workers or at most ``threads`` of them; ``message`` gets the count done.
+
+        After a cancel or an error, the tasks that have not started are dropped.
+        """
+        results: list[Result] = []
+        pool = ThreadPoolExecutor(min(self.workers, threads or self.workers))
+        try:
+            for result in pool.map(work, tasks):
+                results.append(result)
+                self.progress(len(results) / len(tasks), message(len(results)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results
 
     def __reduce__(self) -> tuple[object, ...]:
         # Listeners and events stay behind when work is sent to a cluster.

@@ -86,6 +86,9 @@ QUANTITIES: tuple[tuple[Unit, ...], ...] = (
     (Unit("cP", 1, "mpa.s"),),
 )
 
+# Values in these units span decades, and are drawn and compared as logarithms.
+LOGARITHMIC = ("mD",)
+
 _FIELD = {
     "m": "ft",
     "m3": "bbl",

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import product
 
@@ -54,11 +53,10 @@ def try_candidates(
 
     tasks = list(product(range(len(candidates)), folds))
     held_out, seconds = np.empty((len(candidates), *targets.shape), np.float32), np.zeros(len(candidates))
-    with ThreadPoolExecutor(context.workers) as pool:
-        for done, ((number, fold), (values, spent)) in enumerate(zip(tasks, pool.map(test, tasks), strict=True), 1):
-            held_out[number, fold.test] = values
-            seconds[number] += spent / len(folds)
-            context.progress(done / len(tasks), f"Validating {candidates[number].name}")
+    tested = context.map(test, tasks, lambda done: f"Validating {candidates[tasks[done - 1][0]].name}")
+    for (number, fold), (values, spent) in zip(tasks, tested, strict=True):
+        held_out[number, fold.test] = values
+        seconds[number] += spent / len(folds)
     return [Trial(*each) for each in zip(candidates, held_out, seconds, strict=True)]
 
 

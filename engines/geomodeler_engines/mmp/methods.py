@@ -1,7 +1,6 @@
 """Every method's answer for a fluid, and the one to recommend."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import exp, hypot, isnan, log, nan
 from typing import TYPE_CHECKING
@@ -86,15 +85,7 @@ class Methods:
 
     def answers(self, fluids: Sequence[Fluid], context: Context, message: str) -> list[Answer]:
         """For many fluids, on the context's threads."""
-        answers: list[Answer] = []
-        pool = ThreadPoolExecutor(context.workers)
-        try:
-            for answer in pool.map(lambda fluid: self.answer(fluid, context.check), fluids):
-                answers.append(answer)
-                context.progress(len(answers) / len(fluids), message)
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return answers
+        return context.map(lambda fluid: self.answer(fluid, context.check), fluids, lambda done: message)
 
     def _for_acid_gas(self, fluid: Fluid) -> Recommendation:
         """The first validated correlation that answers; an impurity factor that cannot gives way to Sebastian's."""

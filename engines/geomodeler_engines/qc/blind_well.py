@@ -24,6 +24,7 @@ from ..core import (
     setting,
     source,
 )
+from ..core.units import LOGARITHMIC
 from .statistics import wells_in
 
 _MOST_CHARTS = 12
@@ -130,4 +131,4 @@ def _chart(trial: Trial, well: str, rows: Array) -> Chart:
     low, middle, high = low_mid_high(simulated)
     band = Series("P90 (low) to P10 (high)", cells, low, "band", upper=high)
     curves = (band, Series("P50", cells, middle), Series("Observed", cells, observed, "points"))
-    return Chart(well, along, Axis(example.name, example.unit, log=example.unit == "mD"), curves)
+    return Chart(well, along, Axis(example.name, example.unit, log=example.unit in LOGARITHMIC), curves)

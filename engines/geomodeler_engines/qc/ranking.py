@@ -1,6 +1,5 @@
 """Ranking realizations by their volumes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -130,11 +129,13 @@ class Ranking(Engine[Inputs, RankingSettings, Prepared]):
     def realize(self, prepared: Prepared, number: int, rng: np.random.Generator, context: Context) -> Items:
         from .cases import case_table, exceedance_chart
 
-        numbers, rows = prepared.inputs.porosity.numbers, []
-        with ThreadPoolExecutor(min(context.workers, 4)) as pool:
-            for row in pool.map(lambda each: _measure(prepared, each, context), numbers):
-                rows.append(row)
-                context.progress(len(rows) / len(numbers), f"{len(rows)} of {len(numbers)} realizations")
+        numbers = prepared.inputs.porosity.numbers
+        rows = context.map(
+            lambda each: _measure(prepared, each, context),
+            numbers,
+            lambda done: f"{done} of {len(numbers)} realizations",
+            threads=4,
+        )
         columns = {
             key: Column(MEASURES[key][0], np.array([row[key] for row in rows]), MEASURES[key][1]) for key in rows[0]
         }

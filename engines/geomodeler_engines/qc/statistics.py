@@ -1,6 +1,5 @@
 """The statistics of an ensemble, against its training image and the wells."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -107,12 +106,8 @@ def _card(inputs: Inputs, settings: StatisticsSettings, context: Context) -> Car
         profile = yardstick.measure(member, contacts)
         return profile, _row(member, profile, wells)
 
-    profiles, rows = [], []
-    with ThreadPoolExecutor(min(context.workers, 4)) as pool:
-        for profile, row in pool.map(measure, range(len(ensemble))):
-            profiles.append(profile)
-            rows.append(row)
-            context.progress(len(rows) / len(ensemble), "Measuring realizations")
+    measured = context.map(measure, range(len(ensemble)), lambda done: "Measuring realizations", threads=4)
+    profiles, rows = zip(*measured, strict=True)
     headings = [(facies.name, "%") for facies in example.facies] or [("Mean", example.unit), ("Spread", example.unit)]
     headings += [("Well cells missed", "")] * bool(wells)
     columns = [Column(name, values, unit) for (name, unit), values in zip(headings, np.transpose(rows), strict=True)]
