@@ -16,7 +16,7 @@ from geomodeler_engines.methods.mmp.learning.model import Learned
 from geomodeler_engines.methods.mmp.learning.model_selection import PROTOCOLS, CrossValidation, tune
 from geomodeler_engines.methods.mmp.learning.samples import deviation, folds, input_names, sample
 from geomodeler_engines.methods.mmp.methods import Methods
-from geomodeler_engines.methods.mmp.presets import EXAMPLE, example_fluids
+from geomodeler_engines.methods.mmp.presets import EXAMPLE, GASES, example_fluids
 from geomodeler_engines.methods.mmp.rows import as_table, read_rows
 from geomodeler_engines.methods.mmp.simulated import random_fluids, random_oil, simulated_model, simulated_table
 from geomodeler_engines.runner import compute
@@ -25,12 +25,10 @@ from tests.benchmarks.harness import Case, Figure, data, seconds, tool
 from tests.engines.mmp.published import AT_160_F, PSI, four_components, mixed, random_step, spe5
 
 PLAIN_FITS = 20 * 100 * 5
-ENRICHMENTS = {
-    ("C1", "C3"): range(0, 46, 2),
-    ("C1", "C4"): range(24),
-    ("C1", "C5"): range(18),
-    ("N2", "C2"): range(0, 80, 3),
-    ("N2", "C4"): range(0, 44, 3),
+SWEEPS = {
+    "methane": [(lean, rich) for lean in ("C1", "Lean gas") for rich in ("C2", "C3", "C5", "CO2", "H2S")],
+    "nitrogen": [(lean, rich) for lean in ("N2", "Flue gas") for rich in ("C1", "C3", "CO2", "H2S", "Rich gas")],
+    "CO2": [("CO2", rich) for rich in ("C2", "C4", "Rich gas")],
 }
 
 
@@ -49,7 +47,7 @@ def figures():
     yield from against_correlations(100)
     yield from robustness(300)
     yield from smoothness(500)
-    yield from enrichment()
+    yield from whole_sweeps(3)
     yield from laboratory(30)
     yield from tuning()
     yield from slim_tubes()
@@ -88,15 +86,24 @@ def smoothness(count):
         yield Figure("Those of 5% or more", (steps >= 5).sum(), "", "0")
 
 
-def enrichment():
-    """Whole sweeps through the end of the vaporising drive, where the equation of state is steepest."""
-    methods, rng = Methods(always_eos=False), np.random.default_rng(5)
-    oils = [random_oil(rng, "").at(temperature) for temperature in (45, 75, 105, 140, 60, 90)]
-    for (lean, rich), percents in ENRICHMENTS.items():
-        gases = [mixed({lean: 100}, {rich: 100}, percent) for percent in percents]
-        mmp = [[methods.answer(oil.flooded_with(gas)).recommended.mmp for gas in gases] for oil in oils]
-        steps = 100 * np.expm1(np.abs(np.diff(np.log(mmp))) / percents.step)
-        yield Figure(f"Steepest step for 1 mol% of {rich} in {lean}", np.nanmax(steps), "%", "under 5")
+def whole_sweeps(oils):
+    """From one gas to another, for so many random oils each."""
+    rng = np.random.default_rng(2027)
+    for name, pairs in SWEEPS.items():
+        steps = [steepest_step(random_oil(rng, "").at(rng.uniform(25, 150)), *pair) for pair in pairs * oils]
+        yield Figure(f"Steepest step for 1 mol% in {len(steps)} whole sweeps from {name}", max(steps), "%", "under 5")
+
+
+def steepest_step(oil, *ends):
+    """In percent: of the single mol% within the steepest three."""
+    methods, gases = Methods(always_eos=False), [GASES.get(name, {name: 100}) for name in ends]
+
+    def steps(percents):
+        mmp = [methods.answer(oil.flooded_with(mixed(*gases, percent))).recommended.mmp for percent in percents]
+        return np.nan_to_num(np.abs(np.diff(np.log(mmp))))
+
+    start = 3 * steps(range(0, 100, 3)).argmax()
+    return 100 * np.expm1(steps(range(start, start + 4)).max())
 
 
 def laboratory(count):

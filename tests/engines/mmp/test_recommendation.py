@@ -17,6 +17,7 @@ from geomodeler_engines.methods.mmp.simulated import random_oil
 from tests.engines.mmp.published import mixed, random_step
 
 METHODS = Methods(always_eos=False)
+GASSY = {"C1": 54, "N2": 1, "C2": 7, "C3": 6, "C4": 5, "C5": 3, "C6": 3, "C7+": 21}
 
 
 def steps(fluids):
@@ -54,10 +55,31 @@ def test_no_cliff_where_a_heavy_component_ends_the_vaporising_drive(lean, rich, 
     assert steps(map(EXAMPLE.flooded_with, gases)).max() < np.log(1.05)
 
 
-@pytest.mark.parametrize("gas", ["Lean gas", "Rich gas", "Flue gas"])
+@pytest.mark.parametrize(
+    ("oil", "lean", "rich", "percent"),
+    [
+        (Fluid("Cold and gassy", 32, GASSY, plus_molar_mass=229), {"C1": 100}, "C3", 14),
+        (Fluid("Dead", 45, {"C3": 1, "C4": 3, "C5": 4, "C6": 4, "C7+": 88}, plus_molar_mass=230), {"C1": 100}, "C5", 3),
+        (EXAMPLE.at(40), GASES["Flue gas"], "C3", 12),
+        (EXAMPLE.at(40), {"N2": 100}, "H2S", 44),
+    ],
+)
+def test_no_cliff_for_a_cold_oil(oil, lean, rich, percent):
+    gases = [mixed(lean, {rich: 100}, percent + step) for step in range(3)]
+    assert steps(map(oil.flooded_with, gases)).max() < np.log(1.05)
+
+
+@pytest.mark.parametrize("gas", ["Lean gas", "Flue gas"])
 def test_ordinary_gases_get_the_equation_of_state_alone(gas):
     answer = METHODS.answer(EXAMPLE.flooded_with(GASES[gas]))
     assert answer.recommended.mmp == answer.estimates["Equation of state"].mmp
+
+
+def test_butane_counts_as_propane_and_the_reason_says_so():
+    with_butane = METHODS.answer(EXAMPLE.flooded_with({"C1": 60, "C2": 20, "C3": 14, "C4": 6}))
+    without = METHODS.answer(EXAMPLE.flooded_with({"C1": 60, "C2": 20, "C3": 20}))
+    assert with_butane.recommended.mmp == without.estimates["Equation of state"].mmp
+    assert "counts as propane" in with_butane.recommended.reason
 
 
 @pytest.mark.parametrize("temperature", [15, 35, 80, 170])

@@ -13,7 +13,8 @@ from .eos.saturation import Saturation
 from .eos.search import Displacement, displace
 from .fluid import Estimate, Fluid, NoAnswer, outside
 from .learning.model import Learned
-from .recommendation import EOS, Recommendation, above_saturation, untrained, with_learned, with_slim_tubes
+from .recommendation import EOS, Recommendation, above_saturation, with_learned, with_slim_tubes
+from .untrained import untrained
 
 EOS_RANGE = {"plus_molar_mass": (140, 400)}
 THIRD_PHASE_BELOW = 50.0  # degC, for CO2
@@ -47,18 +48,22 @@ class Methods:
         if self.learned:
             estimates[self.learned.name] = self.learned.estimate(fluid)
         saturation = oil_saturation_pressure(fluid)
-        recommended = above_saturation(self.choose(fluid, estimates), saturation.pressure)
+        recommended = above_saturation(self.choose(fluid, estimates, check), saturation.pressure)
         return Answer(fluid, recommended, estimates, saturation, displacement)
 
     def answers(self, fluids: Sequence[Fluid], context: Context, message: str) -> list[Answer]:
         """For many fluids, on the context's threads."""
         return map_on_threads(lambda fluid: self.answer(fluid, context.check), fluids, context, message)
 
-    def choose(self, fluid: Fluid, estimates: dict[str, Estimate]) -> Recommendation:
+    def choose(self, fluid: Fluid, estimates: dict[str, Estimate], check: Callable[[], None]) -> Recommendation:
         """Slim tubes on the oil itself come before a model that was learnt from other oils."""
+
+        def solve(flood: Fluid) -> Estimate:
+            return estimates[EOS] if flood is fluid else self._equation_of_state(flood, check)[0]
+
         if fluid.slim_tubes:
-            return with_slim_tubes(fluid, untrained(fluid, estimates[EOS], "Sebastian"))
-        choice = untrained(fluid, estimates[EOS], self.impurity)
+            return with_slim_tubes(fluid, untrained(fluid, solve, "Sebastian"))
+        choice = untrained(fluid, solve, self.impurity)
         return with_learned(self.learned, fluid, estimates[self.learned.name], choice) if self.learned else choice
 
     def _equation_of_state(self, fluid: Fluid, check: Callable[[], None]) -> tuple[Estimate, Displacement | None]:

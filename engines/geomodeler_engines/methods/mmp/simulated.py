@@ -69,7 +69,7 @@ def simulated_mmp(fluid: Fluid) -> float:
     equation of state understates what impurities do to CO2.
     """
     from .methods import Methods
-    from .recommendation import RUNAWAY
+    from .other_gases import RUNAWAY
 
     answer = Methods().answer(fluid)
     found = answer.displacement

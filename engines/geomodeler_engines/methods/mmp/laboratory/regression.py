@@ -52,7 +52,7 @@ def tune(tests: Tests, contacts: int, context: Context) -> Tuning:
     methods, slim_tubes = Methods(contacts=contacts, always_eos=False), []
     for test in tests.slim_tubes:
         answer = methods.answer(replace(test, adjustment=adjustment), context.check)
-        recommended = methods.choose(answer.fluid, answer.estimates).mmp
+        recommended = methods.choose(answer.fluid, answer.estimates, context.check).mmp
         if isnan(recommended):
             raise NoAnswer(f"{answer.estimates[EOS].refusal} in the slim tube of {test.name}")
         slim_tubes.append(SlimTube(test.temperature, dict(test.gas), log(test.measured / recommended)))
