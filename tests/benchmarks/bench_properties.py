@@ -152,9 +152,10 @@ def drogon():
     folder = data() / "fields" / "drogon"
     grid = next(iter(read_items(folder / "model" / "DROGON-0.DATA", Context()).values()))
     wells = [well for path in sorted((folder / "wells").iterdir()) for well in files.read("well", path, Context())]
-    for within, words in ((False, "Drogon"), (True, "Drogon, blocked within facies")):
+    for within, count in ((False, 10), (False, 100), (True, 10)):
+        words = f"Drogon{', blocked within facies' * within}, {count} realizations"
         hard = compute("blocking", {"grid": grid, "wells": wells}, {"within_facies": within})["hard"]
-        facies = compute("gaussian-facies", {"hard": hard})["facies"]
+        facies = compute("gaussian-facies", {"hard": hard}, {"realizations": count})["facies"]
         pores, flow = simulate({"facies": facies, "hard": hard}, {}, BOTH)
         codes, logged, misses = stacked(facies), hard.table.measuring("FACIES").values, []
         logged_pores, logged_flow = (hard.table.measuring(key).values for key in ("PHIT", "PERM"))

@@ -68,7 +68,8 @@ class ExportPanel(OnModelPanel):
             "Model cells": [format_shape(case.grid.shape)],
             "Pore volume [m3]": [case.pore_volumes().sum()],
         }
-        notes = (f"A folder each for {', '.join(name for name, _ in chosen)}.",) if len(chosen) > 1 else ()
+        names = ", ".join(name for name, _ in chosen)
+        notes = (f"A folder each for {names}. The first:",) if len(chosen) > 1 else ()
         return Card("", notes, (Table.of("", totals),))
 
     def problem(self) -> str:
