@@ -28,7 +28,7 @@ PLAIN_FITS = 20 * 100 * 5
 SWEEPS = {
     "methane": [(lean, rich) for lean in ("C1", "Lean gas") for rich in ("C2", "C3", "C5", "CO2", "H2S")],
     "nitrogen": [(lean, rich) for lean in ("N2", "Flue gas") for rich in ("C1", "C3", "CO2", "H2S", "Rich gas")],
-    "CO2": [("CO2", rich) for rich in ("C2", "C4", "Rich gas")],
+    "CO2": [(lean, rich) for lean in ("CO2", "Recycled CO2") for rich in ("C2", "C4", "H2S", "Lean gas", "Rich gas")],
 }
 
 
@@ -88,7 +88,7 @@ def smoothness(count):
 
 def whole_sweeps(oils):
     """From one gas to another, for so many random oils each."""
-    rng = np.random.default_rng(2027)
+    rng = np.random.default_rng(2028)
     for name, pairs in SWEEPS.items():
         steps = [steepest_step(random_oil(rng, "").at(rng.uniform(25, 150)), *pair) for pair in pairs * oils]
         yield Figure(f"Steepest step for 1 mol% in {len(steps)} whole sweeps from {name}", max(steps), "%", "under 5")

@@ -62,9 +62,10 @@ def test_no_cliff_where_a_heavy_component_ends_the_vaporising_drive(lean, rich, 
         (Fluid("Dead", 45, {"C3": 1, "C4": 3, "C5": 4, "C6": 4, "C7+": 88}, plus_molar_mass=230), {"C1": 100}, "C5", 3),
         (EXAMPLE.at(40), GASES["Flue gas"], "C3", 12),
         (EXAMPLE.at(40), {"N2": 100}, "H2S", 44),
+        (Fluid("Heavy", 103, {"C4": 1, "C5": 1, "C6": 1, "C7+": 97}, plus_molar_mass=359), {"CO2": 100}, "C2", 50),
     ],
 )
-def test_no_cliff_for_a_cold_oil(oil, lean, rich, percent):
+def test_no_cliff_for_a_cold_or_heavy_oil(oil, lean, rich, percent):
     gases = [mixed(lean, {rich: 100}, percent + step) for step in range(3)]
     assert steps(map(oil.flooded_with, gases)).max() < np.log(1.05)
 

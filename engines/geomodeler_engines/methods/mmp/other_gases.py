@@ -5,7 +5,7 @@ The mixing cells fall off cliffs for some gases. They are solved for a like gas 
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import log, nan
+from math import log, nan, prod
 
 import numpy as np
 
@@ -33,6 +33,8 @@ LEAN_GAS_COUNTS = (5.0, 35.0)  # mol% of nitrogen, over which the lean gas takes
 LEAN_GAS_FADES = (0.0, 60.0)  # mol% of enrichment, over which the trend takes the lean gas's
 # The trend falls from the first mol% of enrichment, but a vaporising drive does not. This much of its fall counts.
 CREDIT = 0.7
+# A heavy oil forms a second liquid with a solvent, and the cells flip between two families of tie lines.
+HEAVY_OIL, SOLVENT = (270.0, 300.0), (5.0, 33.0)  # g/mol of C7+; mol% of enrichment beyond methane and nitrogen
 _ERRATIC = "The mixing cells are erratic for enriched nitrogen"
 
 
@@ -92,14 +94,17 @@ def _as_solved(fluid: Fluid, eos: Estimate) -> Recommendation:
 
 def _trust_in_mixing_cells(fluid: Fluid) -> tuple[float, str]:
     """Their weight against the screening trend, and the main reason why it is less than 1."""
-    by_gas = 1 - ramp(_nearness_to_critical(fluid), *NEAR_CRITICAL)
+    near_critical = ramp(_nearness_to_critical(fluid), *NEAR_CRITICAL)
     gassy = ramp(fluid.volatiles, *GASSY_OIL) * ramp(fluid.in_gas("C3"), *GASSY_PROPANE)
     cold = 1 - ramp(fluid.temperature, *GASSY_WARMTH)
-    by_oil = 1 - GASSY_WEIGHT * gassy * cold
-    why = "The oil is cold and rich in methane, so enrichment lowers its MMP abruptly."
-    if by_gas <= by_oil:
-        why = "The gas is near or below its critical temperature, which makes the mixing cells erratic."
-    return by_gas * by_oil, why
+    heavy = ramp(fluid.plus_molar_mass, *HEAVY_OIL)
+    solvent = ramp(fluid.in_gas(*ENRICHING) - fluid.in_gas("C1", "N2"), *SOLVENT)
+    doubts = {
+        "The gas is near or below its critical temperature, which makes the mixing cells erratic.": near_critical,
+        "The oil is cold and rich in methane, so enrichment lowers its MMP abruptly.": GASSY_WEIGHT * gassy * cold,
+        "A solvent splits this heavy oil into two liquids, which makes the mixing cells erratic.": heavy * solvent,
+    }
+    return prod(1 - doubt for doubt in doubts.values()), max(doubts, key=doubts.__getitem__)
 
 
 def _nearness_to_critical(fluid: Fluid) -> float:
