@@ -12,6 +12,8 @@ SUBSTITUTIONS = 20
 GAS_SHARES = (0.5, 0.75, 0.9, 0.97, 0.25, 0.05)
 SAME_LINE = 2e-4  # parents whose ln K differ by less than this share lie on one tie line, and so does their mix
 VANISHED = 0.004  # a tie line this short is taken for the critical point
+# Before the row has settled, one cell may pass the critical point by chance, also well below the MMP.
+SETTLING = 10  # contacts
 
 
 class Cells(NamedTuple):
@@ -36,7 +38,8 @@ def contact(conditions: Conditions, oil: Vector, gas: Vector, contacts: int) -> 
     cells = Cells._make([*np.zeros((4, contacts, oil.size)), np.zeros(contacts)])
     work, shortest = workspace(oil.size), np.zeros(contacts)
     for count in range(1, contacts + 1):
-        if (length := _next_contact(conditions, oil, gas, count, cells, work)) < VANISHED:
+        length = _next_contact(conditions, oil, gas, count, cells, work)
+        if length < VANISHED and not 1 < count <= SETTLING:
             break
         shortest[count - 1] = length
     return Contacts(shortest, cells.length)
@@ -68,7 +71,10 @@ def _next_contact(conditions: Conditions, oil: Vector, gas: Vector, count: int, 
         else:
             found = flash(conditions, feed, guess, 0, work)
         if not (found or _retry(conditions, arriving, resident, parents, guess, work)):
-            return 0.0
+            if not 1 < count <= SETTLING:
+                return 0.0
+            for i in range(oil.size):
+                x[i], y[i], guess[i] = feed[i], feed[i], parents[i]
         squared = 0.0
         for i in range(oil.size):
             liquid[cell, i], vapour[cell, i], log_k[cell, i] = x[i], y[i], guess[i]
