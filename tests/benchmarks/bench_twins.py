@@ -1,4 +1,4 @@
-"""Twin experiments at default settings: how often P90 to P10 holds the true pore volume. It takes about 45 minutes."""
+"""Twin experiments at default settings: how often P90 to P10 holds the true pore volume. It takes about an hour."""
 
 from unittest.mock import patch
 

@@ -114,3 +114,11 @@ def test_tie_lines_that_rebound_above_the_mmp_leave_no_kink_in_its_rise_with_tem
     fluid = read_rows(parse_table(text, "fluids"))[0].fluid
     cool, middle, warm = (displace(characterise(fluid.at(fluid.temperature + step))).mmp for step in (-6, 0, 6))
     assert middle == pytest.approx((cool + warm) / 2, rel=0.02)
+
+
+def test_a_cell_that_passes_the_critical_point_in_the_first_contacts_makes_no_spike():
+    oil = {"N2": 0.88, "CO2": 0.08, "C1": 16.04, "C2": 8.88, "C3": 7.38, "C4": 6.33, "C5": 3.72, "C6": 4.25}
+    fluid = Fluid("", 148.68, oil | {"C7+": 52.44}, plus_molar_mass=307)
+    gases = [{"C1": 100 - 5 * share, "C2": 3 * share, "C3": share, "CO2": share} for share in (0.48, 0.56, 0.76)]
+    mmp = [displace(characterise(fluid.flooded_with(gas))).mmp for gas in gases]
+    assert max(mmp) / min(mmp) < 1.03
