@@ -22,18 +22,22 @@ THIRD_PHASE_BELOW = 50.0  # degC, for CO2
 
 @dataclass(frozen=True)
 class Answer:
-    """``fluid`` is matched to its measured saturation pressure, if it has one."""
+    """``fluid`` is matched to its measured saturation pressure, if it has one. That is no floor to ``choice`` yet."""
 
     fluid: Fluid
-    recommended: Recommendation
+    choice: Recommendation
     estimates: dict[str, Estimate]
     saturation: Saturation
     displacement: Displacement | None
 
+    @property
+    def recommended(self) -> Recommendation:
+        return above_saturation(self.choice, self.saturation.pressure)
+
 
 @dataclass(frozen=True)
 class Methods:
-    """How fluids are evaluated. With ``always_eos`` off, the equation of state runs only where it counts."""
+    """How fluids are evaluated. With ``always_eos`` off, the equation of state is skipped for CO2-rich gas."""
 
     learned: Learned | None = None
     impurity: str = "Sebastian"
@@ -47,15 +51,14 @@ class Methods:
         estimates[EOS], displacement = self._equation_of_state(fluid, check)
         if self.learned:
             estimates[self.learned.name] = self.learned.estimate(fluid)
-        saturation = oil_saturation_pressure(fluid)
-        recommended = above_saturation(self.choose(fluid, estimates, check), saturation.pressure)
-        return Answer(fluid, recommended, estimates, saturation, displacement)
+        choice = self._choose(fluid, estimates, check)
+        return Answer(fluid, choice, estimates, oil_saturation_pressure(fluid), displacement)
 
     def answers(self, fluids: Sequence[Fluid], context: Context, message: str) -> list[Answer]:
         """For many fluids, on the context's threads."""
         return map_on_threads(lambda fluid: self.answer(fluid, context.check), fluids, context, message)
 
-    def choose(self, fluid: Fluid, estimates: dict[str, Estimate], check: Callable[[], None]) -> Recommendation:
+    def _choose(self, fluid: Fluid, estimates: dict[str, Estimate], check: Callable[[], None]) -> Recommendation:
         """Slim tubes on the oil itself come before a model that was learnt from other oils."""
 
         def solve(flood: Fluid) -> Estimate:

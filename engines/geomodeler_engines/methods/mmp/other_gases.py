@@ -41,8 +41,7 @@ _ERRATIC = "The mixing cells are erratic for enriched nitrogen"
 def by_equation_of_state(fluid: Fluid, solve: Solve) -> Recommendation:
     """With the screening trend where the equation of state cannot answer, or cannot be trusted."""
     if fluid.in_gas(*HEAVIER_THAN_PROPANE):
-        choice = by_equation_of_state(_exchanged(fluid, HEAVIER_THAN_PROPANE, "C3"), solve)
-        return replace(choice, reason=f"{choice.reason} The gas's C4+ counts as propane.")
+        fluid = _exchanged(fluid, HEAVIER_THAN_PROPANE, "C3")
     solved = solve(fluid)
     choice = _as_solved(fluid, solved)
     weight = ramp(fluid.in_gas("N2"), *LEAN_GAS_COUNTS)
@@ -61,14 +60,16 @@ def _exchanged(fluid: Fluid, components: Sequence[str], substitute: str) -> Flui
 
 def _from_lean_gas(fluid: Fluid, solve: Solve) -> Recommendation:
     """The value with methane in place of the enrichment, lowered as the trend is by that enrichment."""
+    trend, weight = _trend(fluid, f"{_ERRATIC}."), 1 - ramp(fluid.in_gas(*ENRICHING), *LEAN_GAS_FADES)
+    if weight == 0:
+        return trend
     lean = _exchanged(fluid, ENRICHING, "C1")
-    solved = solve(lean)
-    start = _as_solved(lean, Estimate(HIGHEST_PRESSURE) if solved.immiscible else solved)
-    trend = _trend(fluid, "")
+    if (solved := solve(lean)).immiscible:
+        solved = Estimate(HIGHEST_PRESSURE, (f"the leaner gas is immiscible, and taken at {HIGHEST_PRESSURE:g} MPa",))
+    start = _as_solved(lean, solved)
     lowered = replace(start, mmp=start.mmp * (trend.mmp / other_gas_mmp(lean)) ** CREDIT)
-    joined = join(lowered, trend, 1 - ramp(fluid.in_gas(*ENRICHING), *LEAN_GAS_FADES), "")
     reason = f"{_ERRATIC}. They are solved with methane in place of its C2+ and H2S, whose effect the trend gives."
-    return replace(joined, reason=reason)
+    return replace(join(lowered, trend, weight, _ERRATIC), reason=reason)
 
 
 def _trend(fluid: Fluid, cause: str) -> Recommendation:

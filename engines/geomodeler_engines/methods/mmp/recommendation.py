@@ -74,20 +74,21 @@ def join(first: Recommendation, second: Recommendation, weight: float, why: str)
 
 def with_learned(learned: Learned, fluid: Fluid, estimate: Estimate, choice: Recommendation) -> Recommendation:
     """The learned model for each kind of gas on which it beat the untrained ``choice``, and a mixture between kinds."""
-    acid, other = (_if_better(learned, kind, estimate, choice) for kind in Fluid.GAS_KINDS)
+    acid, other = (_if_better(learned, kind, fluid, estimate, choice) for kind in Fluid.GAS_KINDS)
     weight = 1.0 if acid is other else ramp(fluid.in_gas("CO2", "H2S"), 35, 65)
     why = "The gas lies between the two kinds on which the learned model is validated."
     return other if isnan(acid.mmp) else join(acid, other, weight, why)
 
 
-def _if_better(learned: Learned, kind: str, estimate: Estimate, choice: Recommendation) -> Recommendation:
+def _if_better(learned: Learned, kind: str, fluid: Fluid, estimate: Estimate, choice: Recommendation) -> Recommendation:
     """Outside its training range a guided model follows its trend, with a wider band; raw trees go flat."""
     scores = learned.validation.get(kind)
     if scores is None or estimate.refusal or scores.learned > CLEARLY_BETTER * scores.untrained:
         return choice
-    # Measurements without a molar mass never put the model against the two methods that use one.
+    # Measurements without a molar mass never put the model against the methods that use one.
     by_molar_mass = {"Li", EOS}
-    untested = by_molar_mass.intersection(choice.methods) and by_molar_mass.isdisjoint(scores.rivals)
+    stands_in = SCREENING in choice.methods and not isnan(fluid.plus_molar_mass)
+    untested = (stands_in or by_molar_mass.intersection(choice.methods)) and by_molar_mass.isdisjoint(scores.rivals)
     if untested or (estimate.extrapolation and not learned.guided):
         return choice
     widest = SCREENING_BAND if isnan(choice.half_width) else choice.half_width

@@ -5,7 +5,7 @@ from math import hypot, log
 
 from .correlations import CORRELATIONS, IMPURITY_FADES, NITROGEN_FADES, correlate, correlation_weight, sebastian_factor
 from .fluid import Fluid, ramp
-from .other_gases import Solve, by_equation_of_state
+from .other_gases import HEAVIER_THAN_PROPANE, Solve, by_equation_of_state
 from .recommendation import Recommendation, join
 
 # The mean deviation (%) from published pure-CO2 measurements; Emera-Sarma's holds only within its range of molar mass.
@@ -26,6 +26,8 @@ def untrained(fluid: Fluid, solve: Solve, impurity: str) -> Recommendation:
     if weight > 0:
         why = "The gas is less pure than those on which the correlations were validated, so they give way step by step."
         choice = join(_by_correlation(fluid, impurity), choice, weight, why)
+    if fluid.in_gas(*HEAVIER_THAN_PROPANE):
+        choice = replace(choice, reason=f"{choice.reason} The gas's C4+ counts as propane in the equation of state.")
     return _within_reach(choice, fluid, impurity)
 
 

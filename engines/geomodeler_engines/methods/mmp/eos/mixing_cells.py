@@ -29,7 +29,7 @@ class Cells(NamedTuple):
 class Contacts(NamedTuple):
     """What repeated contacts led to."""
 
-    shortest: Vector  # the least tie-line length after each contact; 0 once a tie line has vanished
+    shortest: Vector  # the least tie-line length after each contact; it ends in 0 if a tie line has vanished
     profile: Vector  # tie-line lengths from the gas end to the oil end, at the last contact
 
 
@@ -39,10 +39,16 @@ def contact(conditions: Conditions, oil: Vector, gas: Vector, contacts: int) -> 
     work, shortest = workspace(oil.size), np.zeros(contacts)
     for count in range(1, contacts + 1):
         length = _next_contact(conditions, oil, gas, count, cells, work)
-        if length < VANISHED and not 1 < count <= SETTLING:
+        if length < VANISHED and not _is_settling(count):
             break
         shortest[count - 1] = length
     return Contacts(shortest, cells.length)
+
+
+@kernel
+def _is_settling(count: int) -> bool:
+    """The first contact has no tie line only if gas and oil mix at once."""
+    return 1 < count <= SETTLING
 
 
 @kernel
@@ -71,7 +77,7 @@ def _next_contact(conditions: Conditions, oil: Vector, gas: Vector, count: int, 
         else:
             found = flash(conditions, feed, guess, 0, work)
         if not (found or _retry(conditions, arriving, resident, parents, guess, work)):
-            if not 1 < count <= SETTLING:
+            if not _is_settling(count):
                 return 0.0
             for i in range(oil.size):
                 x[i], y[i], guess[i] = feed[i], feed[i], parents[i]

@@ -15,7 +15,6 @@ from ..eos.saturation import HIGHEST_PRESSURE, LOWEST_PRESSURE, oil_saturation, 
 from ..eos.search import displace
 from ..fluid import Adjustment, Fluid, NoAnswer, SlimTube
 from ..methods import Methods
-from ..recommendation import EOS
 from ..tuning import Tuning
 
 # How far each adjustment may be expected to lie from zero, and how closely each test is to be met, in ln pressure.
@@ -51,11 +50,10 @@ def tune(tests: Tests, contacts: int, context: Context) -> Tuning:
         adjustment = _regress(tests, contacts, context)
     methods, slim_tubes = Methods(contacts=contacts, always_eos=False), []
     for test in tests.slim_tubes:
-        answer = methods.answer(replace(test, adjustment=adjustment), context.check)
-        recommended = methods.choose(answer.fluid, answer.estimates, context.check).mmp
-        if isnan(recommended):
-            raise NoAnswer(f"{answer.estimates[EOS].refusal} in the slim tube of {test.name}")
-        slim_tubes.append(SlimTube(test.temperature, dict(test.gas), log(test.measured / recommended)))
+        choice = methods.answer(replace(test, adjustment=adjustment), context.check).choice
+        if isnan(choice.mmp):
+            raise NoAnswer(f"finds gas and oil immiscible in the slim tube of {test.name}")
+        slim_tubes.append(SlimTube(test.temperature, dict(test.gas), log(test.measured / choice.mmp)))
     return Tuning(tuple(tests.fluid.oil_analysis), adjustment, tuple(slim_tubes))
 
 
