@@ -27,7 +27,7 @@ HEAVIER_THAN_PROPANE = ("C4", "C5", "C6")
 # Propane passes 5% only with a cold oil that is rich in methane, where the trend has up to this weight.
 GASSY_WEIGHT = 0.4
 GASSY_OIL, GASSY_PROPANE, GASSY_WARMTH = (35.0, 45.0), (4.0, 14.0), (70.0, 100.0)  # mol%; mol%; degC
-# In nitrogen they fall by up to 20% for each mol% of these.
+# In nitrogen they can jump by over 10% for one mol% of these.
 ENRICHING = ("C2", "C3", "H2S")
 LEAN_GAS_COUNTS = (5.0, 35.0)  # mol% of nitrogen, over which the lean gas takes the enriched one's place
 LEAN_GAS_FADES = (0.0, 60.0)  # mol% of enrichment, over which the trend takes the lean gas's
