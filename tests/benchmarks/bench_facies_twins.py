@@ -22,9 +22,8 @@ def bars(shape, rng, change=0.0):
     radii, facies = np.array([2, 4.5, 9]), np.zeros(shape, np.int16)
     for _ in range(rng.poisson(1.1e-3 * np.exp(change) * np.prod(shape + 3 * radii))):
         centre, own = rng.uniform(-1.5 * radii, shape + 1.5 * radii), radii * rng.uniform(0.7, 1.3)
-        facies[
-            sum(((at - middle) / radius) ** 2 for at, middle, radius in zip((k, j, i), centre, own, strict=True)) < 1
-        ] = 1
+        offsets = ((at - middle) / radius for at, middle, radius in zip((k, j, i), centre, own, strict=True))
+        facies[sum(each**2 for each in offsets) < 1] = 1
     return facies
 
 

@@ -25,6 +25,13 @@ from tests.benchmarks.harness import Case, Figure, data, seconds, tool
 from tests.engines.mmp.published import AT_160_F, PSI, four_components, mixed, random_step, spe5
 
 PLAIN_FITS = 20 * 100 * 5
+ENRICHMENTS = {
+    ("C1", "C3"): range(0, 46, 2),
+    ("C1", "C4"): range(24),
+    ("C1", "C5"): range(18),
+    ("N2", "C2"): range(0, 80, 3),
+    ("N2", "C4"): range(0, 44, 3),
+}
 SWEEPS = {
     "methane": [(lean, rich) for lean in ("C1", "Lean gas") for rich in ("C2", "C3", "C5", "CO2", "H2S")],
     "nitrogen": [(lean, rich) for lean in ("N2", "Flue gas") for rich in ("C1", "C3", "CO2", "H2S", "Rich gas")],
@@ -47,6 +54,7 @@ def figures():
     yield from against_correlations(100)
     yield from robustness(300)
     yield from smoothness(500)
+    yield from enrichment()
     yield from whole_sweeps(3)
     yield from laboratory(30)
     yield from tuning()
@@ -84,6 +92,17 @@ def smoothness(count):
     for name, steps in zip(("mol%", "degC"), 100 * np.abs(mmp[:, 1:] / mmp[:, :1] - 1).T, strict=True):
         yield Figure(f"Largest of {np.isfinite(steps).sum()} steps of 1 {name}", np.nanmax(steps), "%", "under 5")
         yield Figure("Those of 5% or more", (steps >= 5).sum(), "", "0")
+
+
+def enrichment():
+    """Whole sweeps through the end of the vaporising drive, where the equation of state is steepest."""
+    methods, rng = Methods(always_eos=False), np.random.default_rng(5)
+    oils = [random_oil(rng, "").at(temperature) for temperature in (45, 75, 105, 140, 60, 90)]
+    for (lean, rich), percents in ENRICHMENTS.items():
+        gases = [mixed({lean: 100}, {rich: 100}, percent) for percent in percents]
+        mmp = [[methods.answer(oil.flooded_with(gas)).recommended.mmp for gas in gases] for oil in oils]
+        steps = 100 * np.expm1(np.abs(np.diff(np.log(mmp))) / percents.step)
+        yield Figure(f"Steepest step for 1 mol% of {rich} in {lean}", np.nanmax(steps), "%", "under 5")
 
 
 def whole_sweeps(oils):
