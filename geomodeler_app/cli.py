@@ -25,6 +25,14 @@ COMMANDS = {
 }
 
 
+class Terminated(KeyboardInterrupt):
+    """Not the bare class: once that has passed through ``exec``, Python ends by SIGINT even though it was caught."""
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
+
+
 class Commands(click.Group):
     """Anything that is not a command names a project to open."""
 
@@ -55,7 +63,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         # A queue's SIGTERM stops a command as Ctrl-C does, so that it clears away its scratch files.
-        earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        earlier = signal.signal(signal.SIGTERM, _terminate)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):

@@ -108,6 +108,20 @@ def test_sigterm_leaves_no_scratch_files(tmp_path):
     assert {path.name for path in tmp_path.rglob("*")} == {"g.grdecl", "props.grdecl", "scratch"}
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM that a program can catch")
+def test_sigterm_inside_generated_code_ends_a_command_like_any_other():
+    """Dataclasses and numba run such code, so a signal may well arrive there."""
+    Path("stopped.py").write_text(
+        "import signal\n"
+        "from geomodeler_app.cli import main\n"
+        "from geomodeler_app.commands.inspect import inspect\n"
+        "inspect.callback = lambda **_: exec('signal.raise_signal(signal.SIGTERM)')\n"
+        "main(['inspect', 'g.grdecl'])\n"
+    )
+    ended = subprocess.run([sys.executable, "-m", "stopped"], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr.strip()) == (1, "Aborted!")
+
+
 def test_a_name_outside_the_consoles_code_page_is_printed():
     Path("Şelmo-1.gslib").write_text("2 1 1\n1\nv\n0.5\n1.5\n")
     result = CliRunner(charset="cp1252").invoke(main, ["inspect", "Şelmo-1.gslib"], catch_exceptions=False)
