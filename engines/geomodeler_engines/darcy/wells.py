@@ -1,6 +1,8 @@
 """A schedule's wells on a network, for each run of report steps in which none of them changes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +28,8 @@ class Mixture(NamedTuple):
     water_volume_factor: Array
 
 
-class Period(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Period:
     """The report ``steps``, counted from 0, in which the wells have these ``controls``.
 
     Attributes:
@@ -39,7 +42,7 @@ class Period(NamedTuple):
     factors: Array
     reference_depths: Array
 
-    @property
+    @cached_property
     def signs(self) -> Array:
         return np.array([-1.0 if each.injects else 1.0 for each in self.controls])
 
@@ -47,7 +50,7 @@ class Period(NamedTuple):
     def efficiencies(self) -> Array:
         return np.array([each.efficiency for each in self.controls])
 
-    @property
+    @cached_property
     def limits_a_phase(self) -> bool:
         """Whether a producer has a limit at the surface, whose reservoir volume changes with the water cut."""
         producers = (each for each in self.controls if not each.injects)
@@ -74,7 +77,7 @@ def _strictest(control: Control, mixture: Mixture) -> float:
     if control.status != "OPEN" or not control.efficiency:
         return 0.0
     oil, water, gas, oil_factor, water_factor = map(float, mixture)
-    observed = float(np.nansum([control.oil_rate * oil_factor, control.water_rate * water_factor]))
+    observed = sum(each for each in (control.oil_rate * oil_factor, control.water_rate * water_factor) if each > 0)
     # Each rate, and how much of it 1 m3/d in the reservoir makes.
     limits = {"RESV": (observed if control.historical else control.reservoir_rate, 1.0)}
     if control.injects:

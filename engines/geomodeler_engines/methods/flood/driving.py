@@ -39,6 +39,21 @@ class Weights(NamedTuple):
     by_fraction: Array
 
 
+class Outlets(NamedTuple):
+    """By connection: the place in the streams that it draws from, and its Sm3/d if that were all oil, or all water."""
+
+    places: Array
+    oil: Array
+    water: Array
+
+    @classmethod
+    def of(cls, network: Network, cells: Cells, flux: Flux, streams: Streams) -> "Outlets":
+        fluxes, connected = flux.fluxes[network.face_count :], network.connected_cells
+        upstream = np.where(fluxes > 0, connected, network.second[network.face_count :])
+        oil_factors, water_factors = cells.volume_factors(connected)
+        return cls(streams.places[upstream], fluxes / oil_factors, fluxes / water_factors)
+
+
 class Drive(NamedTuple):
     """One solution of the pressure, which holds at the end of a time ``step``, and what it was solved for.
 
@@ -53,6 +68,7 @@ class Drive(NamedTuple):
     flux: Flux
     streams: Streams
     supply: Supply
+    outlets: Outlets
     limits: Limits
     mobilities: Array
     fractions: Array
@@ -136,7 +152,10 @@ class Driver:
         weights = Weights(*_weights(network.first, network.second, flux.fluxes, conductances, mobilities, excess))
         rises = (potentials - earlier) * (self.solver.storing > 0) / days
         pressures = np.where(network.by_well(period.factors) > 0, in_wells + columns, np.nan)
-        self._last = Drive(step, cells, flux, streams, supply, limits, mobilities, fractions, weights, rises, pressures)
+        outlets = Outlets.of(network, cells, flux, streams)
+        self._last = Drive(
+            step, cells, flux, streams, supply, outlets, limits, mobilities, fractions, weights, rises, pressures
+        )
         self._fluxes, self.cells = flux.fluxes, cells.at(potentials, self.solver.storing)
         return self._last
 

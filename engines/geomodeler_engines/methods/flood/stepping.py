@@ -20,13 +20,10 @@ _RATE_MISS = 0.01
 # It is solved too when the cells have since given up this share of a step's flow; or the other, at a period's end.
 _DRIFT, _LAST_DRIFT = 0.2, 0.02
 _MOST_SOLVES_A_STEP = 4
-# No time step is longer than this share of the flood, and the first is cut at these shares.
-_LONGEST_STEP, _FIRST_STEPS = 1 / 25, (0.25,)
-# Expansion is left out below the first of these shares of the fluid moved, or of the mobile oil if that is less. It
-# counts in full from the other.
-_EXPANSION = (0.015, 0.02)
+# No time step is longer than this share of the flood, and the first is cut at this share.
+_LONGEST_STEP, _FIRST_STEP = 1 / 25, 0.25
 # Faces across which gravity changes a share by less than this in a step take turns, once in so many steps.
-_SLOW, _TURNS = 0.02, 5
+_SLOW, _TURNS = 0.04, 8
 # The share of the oil that may fall below its bubble point.
 _GASSY = 0.01
 
@@ -34,15 +31,18 @@ _GASSY = 0.01
 class Precision(NamedTuple):
     """The pressure is solved anew when the flow would change by the share ``stale``.
 
-    No time step is longer than the share ``growth`` of the time up to its report.
+    No time step is longer than the share ``growth`` of the time up to its report. Expansion is left out below the first
+    share of ``expansion``, and counts in full from the other. They are of the fluid moved, or of the mobile oil if that
+    is less.
     """
 
     stale: float
     growth: float
+    expansion: tuple[float, float]
 
 
 # The steps for rates are about those that OPM Flow chooses on the Egg model.
-FOR_TOTALS, FOR_RATES = Precision(0.14, 1.0), Precision(0.04, 0.15)
+FOR_TOTALS, FOR_RATES = Precision(0.14, 1.0, (0.015, 0.02)), Precision(0.04, 0.15, (0.0015, 0.002))
 
 
 class Record(NamedTuple):
@@ -64,13 +64,10 @@ class Record(NamedTuple):
 
 def _time_steps(report_days: Array, longest: Array) -> tuple[Array, Array]:
     """The days on which the time steps end, and which of them end a report step."""
-    starts = np.r_[0, report_days[:-1]]
-    pieces = [
-        np.linspace(start, end, int(np.ceil((end - start) / most - 1e-9)) + 1)[1:]
-        for start, end, most in zip(starts, report_days, longest, strict=True)
-    ]
-    pieces[0] = np.r_[pieces[0][0] * np.array(_FIRST_STEPS), pieces[0]]
-    return np.concatenate(pieces), np.cumsum([len(each) for each in pieces]) - 1
+    reports = np.r_[0, report_days]
+    steps_so_far = np.r_[0, np.cumsum(np.ceil(np.diff(reports) / longest - 1e-9).astype(int))]
+    days = np.interp(np.arange(steps_so_far[-1]) + 1, steps_so_far, reports)
+    return np.r_[_FIRST_STEP * days[0], days], steps_so_far[1:]
 
 
 class Stepper:
@@ -86,7 +83,7 @@ class Stepper:
         context: Context,
     ) -> None:
         self._wells, self._network, self._cells, self._context = wells, wells.network, cells, context
-        self._span, self._stale = span, precision.stale
+        self._span, self._precision = span, precision
         longest = np.minimum(_LONGEST_STEP * span, precision.growth * report_days)
         self._days, self._reported = _time_steps(report_days, longest)
         self._starts, self._lengths = np.r_[0, self._days], np.diff(self._days, prepend=0)
@@ -150,7 +147,7 @@ class Stepper:
         freed = abs(((1 - storing) * self._cells.storage) @ (earlier - drive.potentials))
         moved = np.abs(drive.flux.well_rates).sum() / 2 * self._span
         mobile_oil = self._cells.mobile_volumes @ np.clip(1 - self._cells.shares, 0, 1)
-        share = np.interp(freed / max(min(moved, mobile_oil), 1e-300), _EXPANSION, (0, 1))
+        share = np.interp(freed / max(min(moved, mobile_oil), 1e-300), self._precision.expansion, (0, 1))
         np.maximum(storing, share, out=storing)
         return bool(share)
 
@@ -164,12 +161,9 @@ class Stepper:
         moving = Moving(before, shares, drive.flux.fluxes)
         segregate(self._fast, cells.curves, self._per_volume, moving, self._trades, days)
         segregate(slow, cells.curves, self._per_volume, moving, np.zeros(len(slow.first)), since)
-        fluxes, connected = drive.flux.fluxes[network.face_count :], network.connected_cells
-        upstream = np.where(fluxes > 0, connected, network.second[network.face_count :])
-        watered = fractions[drive.streams.places[upstream]]
-        oil_factors, water_factors = cells.volume_factors(connected)
-        self._oil[step] = network.by_well(fluxes * (1 - watered) / oil_factors)
-        self._water[step] = network.by_well(fluxes * watered / water_factors)
+        watered = fractions.take(drive.outlets.places)
+        self._oil[step] = network.by_well(drive.outlets.oil * (1 - watered))
+        self._water[step] = network.by_well(drive.outlets.water * watered)
         self._shares[step + 1] = shares
         return np.asarray(shares)
 
@@ -178,7 +172,7 @@ class Stepper:
         mobilities, fractions, _ = evaluate(self._driver.cells.curves, shares)
         throughput = max(np.abs(drive.flux.well_rates).sum() / 2, 1e-300)
         drift = abs(drive.flux.expansion.sum()) / throughput * (step - drive.step)
-        if drive.staleness(mobilities, fractions) / self._stale + drift / _DRIFT > (0.5 if last else 1):
+        if drive.staleness(mobilities, fractions) / self._precision.stale + drift / _DRIFT > (0.5 if last else 1):
             return True
         if last and drift > _LAST_DRIFT:
             return True
