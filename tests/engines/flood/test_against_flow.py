@@ -13,12 +13,12 @@ SHAPE = (6, 13, 16)
 STEPS = "TSTEP\n 30*120 /\n"
 
 
-def both(folder, rock, controls, **options):
+def both(folder, rock, controls, *, precise=False, **options):
     grid = decks.geometry(decks.faulted(SHAPE, 3.0)) + rock
     # With one datum, all producers draw alike. Flow shuts for good one that cannot flow at first.
     wells = decks.five_spot(SHAPE).replace("1* OIL", "2000 OIL")
     path = decks.write(folder / "CASE.DATA", SHAPE, grid, wells + controls + STEPS, **options)
-    return flood(decks.model_of(path)), judge.summary(judge.run(path))
+    return flood(decks.model_of(path), precise=precise), judge.summary(judge.run(path))
 
 
 def water_cut_gap(ours, theirs):
@@ -46,3 +46,10 @@ def test_oil_thickens_and_shrinks_as_injection_raises_its_pressure(tmp_path):
     assert ours.oil_produced[-1].sum() == pytest.approx(theirs["FOPT"][-1], rel=0.02)
     assert ours.water_injected[-1].sum() == pytest.approx(theirs["FWIT"][-1], rel=0.01)
     assert water_cut_gap(ours, theirs) < 0.03
+
+
+def test_a_precise_flood_first_fills_the_rock_that_injection_pressurises(tmp_path):
+    rock = decks.rock(np.full(SHAPE, 0.2), np.full(SHAPE, 20))
+    ours, theirs = both(tmp_path, rock, decks.controls(450, limit=600), precise=True)
+    oil_rates = sum(theirs["WOPR", well] for well in ours.wells[1:])
+    assert ours.oil_rates.sum(axis=1)[:5] == pytest.approx(oil_rates[:5], rel=0.04)
