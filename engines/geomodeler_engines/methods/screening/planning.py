@@ -41,7 +41,8 @@ def with_planned_well(
 ) -> ReservoirModel:
     """With a vertical well, which from so many ``years`` on has the controls of the nearest well of its kind.
 
-    A producer is open above the contact only, unless its whole column lies below.
+    While that well does not flow, it keeps the last on which it did, or takes the first. A producer is open above the
+    contact only, unless its whole column lies below.
     """
     schedule = model.schedule
     assert schedule is not None
@@ -54,7 +55,8 @@ def with_planned_well(
     in_oil = flowing & ~(model.grid.depths() > contact_depths(model).oil_water)
     well = vertical_well(model, flowing if injects or not in_oil[:, j, i].any() else in_oil, name, (j, i), injects)
     copied = _nearest_controls(schedule, (j, i), injects)
-    controls = [each._replace(well=name, day=max(each.day, day)) for each in copied]
+    days = [day, *(max(each.day, day) for each in copied[1:])]
+    controls = [each._replace(well=name, day=since) for each, since in zip(copied, days, strict=True)]
     controls = sorted(schedule.controls + controls, key=attrgetter("day"))
     connections = sorted(schedule.connections + connections_of(well, day), key=attrgetter("day"))
     changed = Schedule.of(schedule.start, schedule.report_days.tolist(), connections, controls)
@@ -75,14 +77,18 @@ def _column_at(model: ReservoirModel, flowing: Array, position: tuple[float, flo
 
 
 def _nearest_controls(schedule: Schedule, column: tuple[int, int], injects: bool) -> list[Control]:
-    """Those of the nearest well of a kind; it counts as shut while it is of the other."""
-    controls = schedule.controls
-    alike = dict.fromkeys(each.well for each in controls if each.status == "OPEN" and bool(each.injects) == injects)
-    cells = {name: schedule.cells_of(name)[:, 1:] for name in alike}
+    """Those on which the nearest well of a kind flows as one."""
+    controls = [each for each in schedule.controls if _flows(each) and bool(each.injects) == injects]
+    cells = {name: schedule.cells_of(name)[:, 1:] for name in dict.fromkeys(each.well for each in controls)}
     distances = {name: np.hypot(*(own - column).T).min() for name, own in cells.items() if len(own)}
     if not distances:
         kind = "injector" if injects else "producer"
         raise InputError(f"A planned {kind} is run like the nearest {kind}, but the schedule has none.")
     nearest = min(distances, key=distances.__getitem__)
-    own = (each for each in controls if each.well == nearest)
-    return [each if bool(each.injects) == injects else Control(each.day, nearest) for each in own]
+    return [each for each in controls if each.well == nearest]
+
+
+def _flows(control: Control) -> bool:
+    """A history may leave a well open, with rates of 0."""
+    idle = control.historical and not any(rate > 0 for rate in (control.oil_rate, control.water_rate, control.gas_rate))
+    return control.status == "OPEN" and control.efficiency > 0 and not idle
