@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geomodeler_engines.core import BoxGrid, Context, Ensemble, InputError, Property
+from geomodeler_engines.core import BoxGrid, Card, Context, Ensemble, InputError, Property
+from geomodeler_engines.core.time_series import FIELD
 from geomodeler_engines.geostats.picking import pick_cases
 from geomodeler_engines.methods.catalog import find_engine
-from geomodeler_engines.methods.simulator import find_flow
+from geomodeler_engines.methods.simulator import find_flow, production_charts
 from geomodeler_engines.project import Project, Ref
 from geomodeler_engines.runner import compute, perform, study_behind
 from tests.engines.flood import decks, judge
@@ -110,6 +111,24 @@ def test_planned_well_opens_when_and_where_it_is_put(tmp_path):
     assert drainage.values[1, 5, 8] == drainage.code_of("PLANNED")
     with pytest.raises(InputError, match="Move it into the model"):
         compute("flood", {"model": model}, {"planned_well": (-500, 0)})
+
+
+@pytest.mark.parametrize("stop", ["WELOPEN\n P4 SHUT /\n/\n", "WCONHIST\n P4 OPEN LRAT 0 0 0 /\n/\n"])
+def test_planned_well_flows_beside_a_well_that_has_stopped(tmp_path, stop):
+    model = decks.model_of(deck(tmp_path, f"TSTEP\n 2*200 /\n{stop}TSTEP\n 8*200 /\n"))
+    rates = compute("flood", {"model": model}, {"planned_well": (425, 325), "planned_start": 2})["rates"]
+    assert (rates["Oil rate"].values[rates["Well"].values == "PLANNED"] > 0).tolist() == [False] * 4 + [True] * 6
+
+
+@needs_flow
+def test_the_fields_rate_counts_wells_for_the_time_that_they_flow(tmp_path):
+    path = deck(tmp_path, f"WEFAC\n 'P*' 0.7 /\n/\n{STEPS}")
+    path.write_text(path.read_text().replace("FOPT\n", "FOPT\nFOPR\n"))
+    results, theirs = compute("flood", {"model": decks.model_of(path)}), judge.summary(judge.run(path))
+    (chart,) = production_charts({"Flood": list(results["production"])}, quantities=["WOPR"])
+    assert chart.series[0].y.mean() == pytest.approx(theirs["FOPR"].mean(), rel=0.05)
+    (card,) = (each for each in results.values() if isinstance(each, Card))
+    assert FIELD not in str([column.values for table in card.tables for column in table.columns])
 
 
 def test_cases_by_production_are_near_their_percentile_in_volume_too():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core import Array, Column, Table, TimeSeries, quantity_of
+from ...core.time_series import FIELD
 
 if TYPE_CHECKING:
     from .stepping import Record
@@ -23,6 +24,7 @@ class Production:
         days: The report times, counted from the ISO date ``start``.
         oil_rates: In Sm3/d, like the water and injection rates. What has been produced and injected is in Sm3.
         pressures: At the bottom of the hole, in bar; NaN while a well is shut.
+        efficiencies: The share of the time for which each flows.
         breakthrough: The day on which water breaks through, or else the last.
         water_saturation: Of each cell at the end, ``(nz, ny, nx)``; NaN in those without pore volume.
     """
@@ -37,6 +39,7 @@ class Production:
     oil_produced: Array
     water_produced: Array
     water_injected: Array
+    efficiencies: Array
     oil_in_place: float
     breakthrough: float
     water_saturation: Array
@@ -48,12 +51,21 @@ class Production:
         lengths, flowing = np.diff(record.days, prepend=0)[:, None], np.maximum(record.efficiencies, 1e-12)
         rates = [(each / flowing)[record.reported] for each in (oil, water, injected)]
         totals = [np.cumsum(each * lengths, axis=0)[record.reported] for each in (oil, water, injected)]
-        arrays = (record.days[record.reported], *rates, record.pressures[record.reported], *totals)
+        arrays = (
+            record.days[record.reported],
+            *rates,
+            record.pressures[record.reported],
+            *totals,
+            flowing[record.reported],
+        )
         breakthrough = _breakthrough(record.days, oil.sum(axis=1), water.sum(axis=1))
         return cls(tuple(wells), start, *arrays, oil_in_place, breakthrough, saturation)  # type: ignore[call-arg, arg-type]
 
     def series(self) -> TimeSeries:
-        """A row for each report time and well, with the columns by quantity."""
+        """A row for each report time and well, with the columns by quantity.
+
+        If wells flow only part of the time, the field's rates are not the sum of theirs, and it has rows of its own.
+        """
         arrays = {
             "WOPR": self.oil_rates,
             "WWPR": self.water_rates,
@@ -61,11 +73,16 @@ class Production:
             "WWIR": self.injection_rates,
             "WBHP": self.pressures,
         }
+        names = self.wells
+        if (self.efficiencies < 1).any():
+            weights = {"WOPT": 1.0, "WBHP": np.nan}
+            field = {key: (each * weights.get(key, self.efficiencies)).sum(axis=1) for key, each in arrays.items()}
+            arrays, names = {key: np.column_stack([each, field[key]]) for key, each in arrays.items()}, (*names, FIELD)
         columns = tuple(
             Column(quantity_of(key).title, values.ravel(), quantity_of(key).unit, quantity=key)
             for key, values in arrays.items()
         )
-        days, wells = self.days.repeat(len(self.wells)), np.tile(self.wells, len(self.days))
+        days, wells = self.days.repeat(len(names)), np.tile(names, len(self.days))
         return TimeSeries(Table("Production", columns), days, wells, self.start, observed=False)
 
     def totals(self) -> Table:

@@ -58,5 +58,5 @@ def _oil_by_well(runs: list[TimeSeries]) -> list[Column]:
         for run in runs
         if (column := run.table.measuring("WOPT"))
     ]
-    names = dict.fromkeys(name for each in finals for name, oil in each.items() if oil > 0)
+    names = dict.fromkeys(name for each in finals for name, oil in each.items() if oil > 0 and name != FIELD)
     return [Column(name, np.array([each.get(name, 0.0) for each in finals]), "Sm3") for name in names]
