@@ -8,11 +8,15 @@ import pytest
 
 from geomodeler_engines.core import Context, Ensemble, InputError, Property, ReservoirModel, Well, facies_table
 from geomodeler_engines.formats import files
+from geomodeler_engines.methods.history.declarations import HistoryInputs, HistorySettings
 from geomodeler_engines.methods.history.forward import Forward
 from geomodeler_engines.methods.history.observations import Observations
+from geomodeler_engines.methods.history.operation import Operation
+from geomodeler_engines.methods.reservoir import Assembly
 from geomodeler_engines.methods.simulator import find_flow
 from geomodeler_engines.project import Project, Ref
 from geomodeler_engines.runner import compute, perform, study_behind
+from tests.engines.flood import decks, judge
 from tests.engines.history import twins
 from tests.workflows.commands import output_of, refusal_of
 
@@ -75,7 +79,7 @@ def test_without_a_schedule_the_wells_run_as_they_were_observed(base):
     heads = {"I1": (225.0, 175.0), "P1": (75.0, 75.0), "P2": (475.0, 375.0)}
     wells = tuple(Well(name, (), head=head) for name, head in heads.items())
     bare = ReservoirModel("Bare", base.grid, {"PORO": base.properties["PORO"]}, wells=wells)
-    rates = {"WWIR": [120, 60, 0, 0, 0, 0], "WOPR": [0, 0, 100, 20, 0, 30]}
+    rates = {"WWIR": [120, 60, 0, 0, 0, 0], "WOPR": [0, 0, 90, 15, 0, 30], "WWPR": [0, 0, 10, 5, 0, 0]}
     observed = twins.series(np.repeat([*heads], 2), [500, 1000] * 3, **rates)
     inputs = {"model": bare, "permeability": twins.ensemble(base, twins.permeabilities(5)), "observations": observed}
     results = compute("history-match", inputs, {"updates": 1})
@@ -84,6 +88,56 @@ def test_without_a_schedule_the_wells_run_as_they_were_observed(base):
     oil, water, injected = (made.table.measuring(key).values for key in ("WOPR", "WWPR", "WWIR"))
     assert oil + water - injected == pytest.approx([-120, 100, 0, -60, 20, 30], rel=0.02)
     assert results["model"][0].schedule is None
+
+
+@pytest.mark.parametrize(
+    ("observed", "mode", "limit", "expected"),
+    [
+        ({"WOPR": [100, 50], "WWPR": [0, 30]}, "LRAT", "liquid_rate", [100, 80]),
+        ({"WOPR": [100, 20], "WWCT": [0, 0.8]}, "LRAT", "liquid_rate", [100, 100]),
+        ({"WOPT": [10_000, 15_000], "WWCT": [0, 0.5]}, "LRAT", "liquid_rate", [100, 100]),
+        ({"WOPT": [10_000, 15_000], "WBHP": [150, 140]}, "BHP", "pressure", [15, 14]),
+        ({"WOPR": [100, 50]}, "ORAT", "oil_rate", [100, 50]),
+    ],
+)
+def test_a_producer_without_a_schedule_is_run_on_what_was_observed(base, observed, mode, limit, expected):
+    bare = ReservoirModel("Bare", base.grid, base.properties, wells=(Well("P1", (), head=(75.0, 75.0)),))
+    inputs = HistoryInputs(model=Ensemble.of([bare]), observations=twins.series("P1", [100, 200], **observed))
+    settings = HistorySettings()
+    controls = Operation.of(Assembly.of(inputs, settings), bare, inputs.observations, settings).schedule.controls
+    assert {(each.status, each.mode) for each in controls} == {("OPEN", mode)}
+    assert [getattr(each, limit) for each in controls] == pytest.approx(expected)
+
+
+@pytest.mark.skipif(find_flow() is None, reason="OPM Flow is not installed")
+def test_a_history_on_liquid_rates_is_matched_although_its_pressure_drifts(tmp_path, base):
+    """Flow is the truth. Its producers are then put on the rates that they gave, as a history deck has them."""
+    cubes, wells = twins.permeabilities(16), base.schedule.well_names
+    depths = 2000 + 4.0 * np.indices(np.add(twins.SHAPE, 1))[0]
+    grid = decks.geometry(decks.corner_depths(depths)) + decks.rock(np.full(twins.SHAPE, 0.2), cubes[0])
+
+    def in_flow(name, steps):
+        path = decks.write(tmp_path / name / "CASE.DATA", twins.SHAPE, grid, decks.five_spot(twins.SHAPE) + steps)
+        return decks.model_of(path), judge.summary(judge.run(path))
+
+    _, free = in_flow("free", decks.controls(198, limit=600) + "TSTEP\n 12*100 /\n")
+    steps = "WCONINJH\n I1 WATER OPEN 198 /\n/\n"
+    for step in range(12):
+        rows = (f" {well} OPEN LRAT {free['WOPR', well][step]} {free['WWPR', well][step]} 0 /\n" for well in wells[1:])
+        steps += f"WCONHIST\n{''.join(rows)}/\nTSTEP\n 100 /\n"
+    model, true = in_flow("history", steps)
+    seen = {key: np.concatenate([true[key, well] for well in wells]) for key in ("WOPR", "WWPR", "WWIR", "WBHP")}
+    observed = twins.series(np.repeat(wells, 12), np.tile(model.schedule.report_days, 5), **seen)
+    inputs = {"model": model, "permeability": twins.ensemble(model, cubes[1:]), "observations": observed}
+    results = compute("history-match", inputs)
+    assert twins.medians(results["misfits"], "Misfit")[0] < 1
+
+    def drop_error(production):
+        last = np.array([each.table.measuring("WBHP").values[-5:] for each in production])
+        wanted = np.array([true["WBHP", well][-1] for well in wells])
+        return np.abs((last[:, :1] - last[:, 1:]) - (wanted[0] - wanted[1:])).mean()
+
+    assert drop_error(results["production"]) < drop_error(results["prior_production"]) / 2
 
 
 @pytest.mark.skipif(find_flow() is None, reason="OPM Flow is not installed")

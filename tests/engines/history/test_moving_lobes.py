@@ -40,6 +40,17 @@ def test_an_assembled_model_is_matched_by_its_lobes_with_the_wells_exact(tmp_pat
             assert made[cells] == pytest.approx(true.properties[keyword].values[cells], rel=1e-4)
 
 
+def test_a_lone_realization_is_judged_on_the_same_data_as_several(tmp_path):
+    field, counts = Field(twins.model(tmp_path, shape=(4, 10, 12)), 12, 150.0), []
+    for members in (1, 3):
+        with Project.create(tmp_path / str(members), durable=False) as project:
+            true, inputs = lobe_project(project, field, 0, members, length=450.0, width=300.0, effort=0.1)
+            inputs["observations"] = Ref(project.add("Seen", twins.history(true)).id)
+            run = perform(project, project.start_run("history-match", inputs, {"moves": 1}).id, Context())
+            counts.append(project.load(project.results(run.id)["scores"].id).tables[-1]["Data"].values.tolist())
+    assert counts[0] == counts[1]
+
+
 def test_lobes_cannot_be_moved_in_an_ensemble_of_cubes(tmp_path):
     base = twins.model(tmp_path)
     inputs = {"model": base, "permeability": twins.ensemble(base, twins.permeabilities(5))}

@@ -6,6 +6,7 @@ import pytest
 from geomodeler_engines.core import Context, InputError, Schedule
 from geomodeler_engines.core.schedule import Control
 from geomodeler_engines.methods.history.declarations import HistorySettings
+from geomodeler_engines.methods.history.drift import Drift
 from geomodeler_engines.methods.history.forecast import forecast_score
 from geomodeler_engines.methods.history.misfit import Drive, Target
 from geomodeler_engines.methods.history.observations import Observations
@@ -119,3 +120,13 @@ def test_what_is_held_back_scores_the_forecast_and_nothing_else():
     assert made.misfit(np.array(prior)).tolist() == [0, 0]
     score = forecast_score(made, np.array(prior, float))
     assert (score.error, score.coverage) == pytest.approx(((0 + 60) / 2 / 160, 0.5))
+
+
+def test_pressures_that_drift_together_have_the_misfit_of_a_shared_random_walk():
+    days, errors = np.array([100.0, 200, 100, 200]), np.array([1.0, 1, 2, 2])
+    part = Drift(np.array([0, 100]), np.array([100, 200]), np.array([1000.0, 1000])).shared_part(days, errors, 0.08)
+    # An error of 1% in 2,000 bar, gathered evenly over 200 days.
+    covariance = np.diag(errors**2) + 20**2 * np.minimum.outer(days, days) / 200
+    gaps = np.array([9.0, 25, 12, 22])
+    independent = gaps / errors - gaps / errors @ part @ part.T
+    assert independent @ independent == pytest.approx(gaps @ np.linalg.solve(covariance, gaps))

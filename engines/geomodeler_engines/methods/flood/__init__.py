@@ -5,7 +5,7 @@
 
 from .completions import Completion, central_well, complete_wells
 from .production import Production
-from .simulation import flood
+from .simulation import flood, storage
 from .waterflood import Plan, WaterfloodSettings, plan_flood, waterflood_schedule
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "complete_wells",
     "flood",
     "plan_flood",
+    "storage",
     "waterflood_schedule",
 ]

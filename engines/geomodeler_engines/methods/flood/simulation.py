@@ -45,6 +45,14 @@ def flood(
     return Production.of(record, wells.names, schedule.start, cells.oil_in_place, saturation)
 
 
+def storage(model: ReservoirModel) -> float:
+    """The m3 that its fluids and pores give up for each bar."""
+    from ...darcy.network import Rock
+    from .cells import Cells
+
+    return float(Cells.of(model, Rock.of(model), initial_state(model)).storage.sum())
+
+
 def require_oil_and_water(model: ReservoirModel) -> None:
     """Refuse, by name, what the flood cannot represent."""
     if model.deck and model.deck.missing:

@@ -158,10 +158,19 @@ def _cells(
     prior: Members, numbers: tuple[int, ...], lobes: Sequence[LobeZone], settings: HistorySettings, context: Context
 ) -> Cells | None:
     """Those outside the lobes' zones, if any differ between the realizations."""
-    if lobes and (settings.adjust == "lobes" or len(numbers) < FEWEST_MEMBERS):
+    if lobes and settings.adjust == "lobes":
         return None
     cells = Cells.of(prior, numbers, settings.keep_facies, [zone.layers for zone in lobes], context)
-    return cells if cells.fields else None
+    if not cells.fields:
+        return None
+    if lobes and len(numbers) < FEWEST_MEMBERS:
+        context.warn(
+            f"Only the lobes are moved. Matching the other zones takes at least {FEWEST_MEMBERS} realizations."
+        )
+        return None
+    if lobes:
+        _require_members(len(numbers), context)
+    return cells
 
 
 def _require_members(count: int, context: Context) -> None:

@@ -1,12 +1,14 @@
 """The rounds of a match: simulate every realization, update them all, and so again."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from ...core import Array, Context, InputError, TimeSeries
+from ...core import Array, Context, InputError, ReservoirModel, TimeSeries
+from ..reservoir import with_properties
 from .declarations import HistorySettings
+from .drift import Drift
 from .forward import Forward, Members, Outcomes, run_all
 from .misfit import Drive, Target
 from .observations import Observations
@@ -63,9 +65,11 @@ class Match:
         outcomes = run_all(members, numbers, forward, "Prior", context, whole=True)
         if not outcomes.production:
             raise InputError(next(iter(outcomes.errors.values())))
-        runs = outcomes.production.values()
+        runs, first = [*outcomes.production.values()], members.model(next(iter(outcomes.production)))
+        if len(runs) == 1:
+            runs.append(forward.run(_with_other_rock(first), context.part(1, 1), whole=True))
         predicted = np.array([observations.predicted(each) for each in runs])
-        drive = Drive.of(runs, observations.end)
+        drive = Drive.of(runs, observations.end, Drift.of(forward.ready(first), observations.end))
         match = cls(Target.of(observations, predicted, drive, settings, context), forward, outcomes.production)
         match._take(outcomes)
         return match
@@ -99,6 +103,13 @@ class Match:
         self.latest = outcomes.production
         self.predicted = {n: self.target.observations.predicted(each) for n, each in outcomes.production.items()}
         self.course.append(float(np.median(self.target.misfit(np.array([*self.predicted.values()])))))
+
+
+def _with_other_rock(model: ReservoirModel) -> ReservoirModel:
+    """Beside a lone realization, it shows which observations the rock has a say in."""
+    own = model.properties["PERMX"]
+    factors = np.exp(np.random.default_rng(0).standard_normal(own.values.shape, np.float32))
+    return with_properties(model, {"PERMX": replace(own, values=own.values * factors)})
 
 
 def _share(done: int, planned: int) -> float:

@@ -1,6 +1,6 @@
 """The errors of the data, and how far predictions lie from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from ...core import Array, Context, InputError, TimeSeries, quantity_of
 from ...core.time_series import FIELD
 from .curves import readings
 from .declarations import HistorySettings
+from .drift import Drift
 from .observations import Observations, Record
 
 # Beside its own share, a rate has an error of this part of that share of the wells' mean rate: 3% beside 8%.
@@ -34,15 +35,17 @@ class Drive(NamedTuple):
     Attributes:
         injecting: The injectors' mean pressure, and ``producing`` that of the producers; NaN if there are none.
         span: The range of all wells' pressures.
+        drift: How their level wanders, where no well holds it.
     """
 
     injectors: frozenset[str]
     injecting: float
     producing: float
     span: float
+    drift: Drift | None
 
     @classmethod
-    def of(cls, runs: Iterable[TimeSeries], end: float) -> "Drive":
+    def of(cls, runs: Iterable[TimeSeries], end: float, drift: Drift | None = None) -> "Drive":
         """That of the median run."""
         injectors, measures = set[str](), []
         for run in runs:
@@ -52,11 +55,15 @@ class Drive(NamedTuple):
                 bars, injects = pressures[rows], np.isin(run.wells[rows], [*injectors])
                 means = (bars[kind].mean() if kind.any() else np.nan for kind in (injects, ~injects))
                 measures.append((*means, np.ptp(bars)))
-        return cls(frozenset(injectors), *np.median(measures or [(np.nan, np.nan, 0)], axis=0).tolist())
+        injecting, producing, span = np.median(measures or [(np.nan, np.nan, 0)], axis=0).tolist()
+        return cls(frozenset(injectors), injecting, producing, span, drift)
 
     def drops(self, well: str, pressures: Array) -> Array:
         """From a well to those of the other kind; or, without any, the whole range."""
         opposite = self.producing if well in self.injectors else self.injecting
+        if self.drift:
+            # The prior's level and its range in time are then no guide.
+            return np.full(len(pressures), np.nan_to_num(abs(self.injecting - self.producing), nan=self.span))
         return np.maximum(np.nan_to_num(np.abs(pressures - opposite), nan=self.span), _LEAST_DROP * self.span)
 
 
@@ -65,11 +72,13 @@ class Target:
     """The observations with their standard deviations.
 
     Only the data that are ``used`` count. The others are not simulated, or are set by the wells' controls.
+    ``shared`` has the places of pressures that drift together, each with their ``Drift.shared_part``.
     """
 
     observations: Observations
     errors: Array
     used: Array
+    shared: tuple[tuple[Array, Array], ...]
 
     @classmethod
     def of(
@@ -89,7 +98,7 @@ class Target:
         used = np.array(simulated)
         for place, record in enumerate(observations.records):
             own = observations.owners == place
-            if len(prior) > 1 and spreads[own].max() < _NO_SPREAD and not _may_break_through(observations, own):
+            if spreads[own].max() < _NO_SPREAD and not _may_break_through(observations, own):
                 used[own] = False
                 if np.sqrt(np.mean(gaps[own] ** 2)) > _MISSED_CONTROL:
                     context.warn(
@@ -101,7 +110,7 @@ class Target:
                 "The realizations all give the same for what was observed, so there is nothing to match. "
                 "Observe what the wells' controls leave free, such as water rates and pressures."
             )
-        return cls(observations, errors, used)
+        return cls(observations, errors, used, tuple(_shared(observations, errors, used, drive.drift, settings)))
 
     @property
     def matched(self) -> Array:
@@ -116,12 +125,24 @@ class Target:
 
         A well that has died has no pressure. Its rates bear the misfit.
         """
-        residuals = (predicted - self.observations.values) / self.errors
-        return np.nan_to_num(residuals[..., self.matched if data is None else data])
+        residuals = np.nan_to_num((predicted - self.observations.values) / self.errors)
+        for places, part in self.shared:
+            residuals[..., places] -= residuals[..., places] @ part @ part.T
+        return np.asarray(residuals[..., self.matched if data is None else data])
 
     def misfit(self, predicted: Array, data: Array | None = None) -> Array:
         """The mean squared residual. That of the truth itself is about 1."""
         return np.asarray(np.mean(self.residuals(predicted, data) ** 2, axis=-1))
+
+
+def _shared(
+    observations: Observations, errors: Array, used: Array, drift: Drift | None, settings: HistorySettings
+) -> Iterator[tuple[Array, Array]]:
+    """What is held back stays apart from what is matched."""
+    for period in (~observations.held_back, observations.held_back):
+        places = np.flatnonzero(period & used & (observations.quantities == "WBHP"))
+        if drift and places.size:
+            yield places, drift.shared_part(observations.days[places], errors[places], settings.rate_error / 100)
 
 
 def _may_break_through(observations: Observations, own: Array) -> bool:

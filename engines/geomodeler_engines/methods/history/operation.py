@@ -30,7 +30,7 @@ class Operation:
     def of(
         cls, assembly: Assembly, model: ReservoirModel, observed: TimeSeries, settings: HistorySettings
     ) -> "Operation":
-        """Injectors are on their rate. A producer is on its pressure if that was observed, and else on its liquid."""
+        """Injectors are on their rate. A producer is on its pressure, or else its liquid or its oil, as observed."""
         flooding = Flooding(assembly, CaseSettings(**settings.model_dump(include={"vertical_ratio", "oil_viscosity"})))
         days = np.unique(observed.days[observed.days > SAME_TIME])
         if not days.size or set(observed.wells.tolist()) == {FIELD}:
@@ -61,19 +61,36 @@ class Operation:
 
 def _controls(well: str, rows: TimeSeries, ends: Array) -> Iterator[Control]:
     """One for each report step."""
-    starts = np.r_[0, ends[:-1]]
-    oil, water, liquid, injected = (_step_means(rows, key, ends) for key in ("WOPR", "WWPR", "WLPR", "WWIR"))
-    produced, (days, bars) = np.maximum(oil + water, liquid), _known(rows, "WBHP")
+    oil = _oil_rates(rows, ends)
+    liquid = _liquid_rates(rows, oil, ends)
+    days, bars = _known(rows, "WBHP")
     pressures = units.convert(np.interp(ends, days, bars), "bar", "MPa") if len(days) else np.full(len(ends), np.nan)
-    for start, out, into, pressure in zip(
-        *(each.tolist() for each in (starts, produced, injected, pressures)), strict=True
-    ):
-        if into > out:
-            yield Control(start, well, "OPEN", "WATER", "RATE", water_rate=into)
-        elif out and np.isnan(pressure):
-            yield Control(start, well, "OPEN", "", "LRAT", liquid_rate=out)
+    by_step = np.column_stack([np.r_[0, ends[:-1]], oil, liquid, _step_means(rows, "WWIR", ends), pressures])
+    for start, oil_rate, liquid_rate, injected, pressure in by_step.tolist():
+        produced = np.nanmax([oil_rate, liquid_rate, 0])
+        if injected > produced:
+            yield Control(start, well, "OPEN", "WATER", "RATE", water_rate=injected)
+        elif not produced or pressure > 0:
+            yield Control(start, well, "OPEN" if produced else "SHUT", "", "BHP", pressure=pressure)
+        elif liquid_rate > 0:
+            yield Control(start, well, "OPEN", "", "LRAT", liquid_rate=liquid_rate)
         else:
-            yield Control(start, well, "OPEN" if out else "SHUT", "", "BHP", pressure=pressure)
+            yield Control(start, well, "OPEN", "", "ORAT", oil_rate=oil_rate)
+
+
+def _oil_rates(rows: TimeSeries, ends: Array) -> Array:
+    """As observed, or else from the oil produced."""
+    days, totals = _known(rows, "WOPT")
+    if len(_known(rows, "WOPR")[0]) or not len(days):
+        return _step_means(rows, "WOPR", ends)
+    return _rates(np.r_[beginning(days), days], np.r_[0, totals], ends)
+
+
+def _liquid_rates(rows: TimeSeries, oil: Array, ends: Array) -> Array:
+    """As observed, or else from the oil and the water's rate or cut."""
+    liquid, water, cut = (_step_means(rows, key, ends) for key in ("WLPR", "WWPR", "WWCT"))
+    by_cut = oil / np.where(cut < 1, 1 - cut, np.nan)
+    return np.asarray(np.fmax(liquid, np.where(np.isnan(water), by_cut, np.nan_to_num(oil) + water)))
 
 
 def _known(rows: TimeSeries, quantity: str) -> tuple[Array, Array]:
@@ -82,10 +99,15 @@ def _known(rows: TimeSeries, quantity: str) -> tuple[Array, Array]:
 
 
 def _step_means(rows: TimeSeries, quantity: str, ends: Array) -> Array:
-    """An observed rate holds since the one before it."""
+    """An observed rate holds since the one before it. NaN if there is none."""
     days, rates = _known(rows, quantity)
     if not len(days):
-        return np.zeros(len(ends))
+        return np.full(len(ends), np.nan)
     times = np.r_[beginning(days), days]
-    totals = np.interp(np.r_[0, ends], times, np.r_[0, np.cumsum(np.maximum(rates, 0) * np.diff(times))])
-    return np.asarray(np.diff(totals) / np.diff(ends, prepend=0))
+    return _rates(times, np.r_[0, np.cumsum(np.maximum(rates, 0) * np.diff(times))], ends)
+
+
+def _rates(times: Array, totals: Array, ends: Array) -> Array:
+    """The mean of each report step."""
+    gained = np.diff(np.interp(np.r_[0, ends], times, totals))
+    return np.asarray(np.maximum(gained, 0) / np.diff(ends, prepend=0))
