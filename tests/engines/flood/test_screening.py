@@ -113,7 +113,9 @@ def test_planned_well_opens_when_and_where_it_is_put(tmp_path):
         compute("flood", {"model": model}, {"planned_well": (-500, 0)})
 
 
-@pytest.mark.parametrize("stop", ["WELOPEN\n P4 SHUT /\n/\n", "WCONHIST\n P4 OPEN LRAT 0 0 0 /\n/\n"])
+@pytest.mark.parametrize(
+    "stop", ["WELOPEN\n P4 SHUT /\n/\n", "WCONHIST\n P4 OPEN LRAT 0 0 0 /\n/\n", "WCONPROD\n P4 OPEN LRAT 3* 0 /\n/\n"]
+)
 def test_planned_well_flows_beside_a_well_that_has_stopped(tmp_path, stop):
     model = decks.model_of(deck(tmp_path, f"TSTEP\n 2*200 /\n{stop}TSTEP\n 8*200 /\n"))
     rates = compute("flood", {"model": model}, {"planned_well": (425, 325), "planned_start": 2})["rates"]

@@ -9,6 +9,7 @@ import pytest
 from geomodeler_engines.core import Context, Ensemble, InputError, Property, ReservoirModel, Well, facies_table
 from geomodeler_engines.formats import files
 from geomodeler_engines.methods.history.declarations import HistoryInputs, HistorySettings
+from geomodeler_engines.methods.history.drift import Drift
 from geomodeler_engines.methods.history.forward import Forward
 from geomodeler_engines.methods.history.observations import Observations
 from geomodeler_engines.methods.history.operation import Operation
@@ -97,6 +98,7 @@ def test_without_a_schedule_the_wells_run_as_they_were_observed(base):
         ({"WOPR": [100, 20], "WWCT": [0, 0.8]}, "LRAT", "liquid_rate", [100, 100]),
         ({"WOPT": [10_000, 15_000], "WWCT": [0, 0.5]}, "LRAT", "liquid_rate", [100, 100]),
         ({"WOPT": [10_000, 15_000], "WBHP": [150, 140]}, "BHP", "pressure", [15, 14]),
+        ({"WOPR": [10, 5], "WWCT": [0.9, np.nan]}, "LRAT", "liquid_rate", [100, 50]),
         ({"WOPR": [100, 50]}, "ORAT", "oil_rate", [100, 50]),
     ],
 )
@@ -107,6 +109,25 @@ def test_a_producer_without_a_schedule_is_run_on_what_was_observed(base, observe
     controls = Operation.of(Assembly.of(inputs, settings), bare, inputs.observations, settings).schedule.controls
     assert {(each.status, each.mode) for each in controls} == {("OPEN", mode)}
     assert [getattr(each, limit) for each in controls] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "drifts"),
+    [
+        ("LRAT 3* 5000 1* 150", "LRAT 3* 5000 1* 150", [False, False]),
+        ("LRAT 3* 42 1* 50", "BHP 5* 150", [True, False]),
+        ("BHP 5* 150", "LRAT 3* 42 1* 50", [False, True]),
+    ],
+)
+def test_pressures_drift_only_while_no_well_is_on_its_limit(tmp_path, first, then, drifts):
+    grid = decks.geometry(decks.faulted(twins.SHAPE, 4.0)) + decks.rock(
+        *np.multiply.outer([0.2, 200], np.ones(twins.SHAPE))
+    )
+    steps = "".join(decks.controls(198, each, limit=600) + "TSTEP\n 3*100 /\n" for each in (first, then))
+    model = decks.model_of(decks.write(tmp_path / "CASE.DATA", twins.SHAPE, grid, decks.five_spot(twins.SHAPE) + steps))
+    drift = Drift.of(model, [twins.history(model)], 600)
+    shared = drift.shared_part(np.array([300.0, 600]), np.ones(2), 0.08) if drift else np.zeros((2, 1))
+    assert (np.square(shared).sum(axis=1) > 0.5).tolist() == drifts
 
 
 @pytest.mark.skipif(find_flow() is None, reason="OPM Flow is not installed")

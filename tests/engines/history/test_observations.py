@@ -124,7 +124,8 @@ def test_what_is_held_back_scores_the_forecast_and_nothing_else():
 
 def test_pressures_that_drift_together_have_the_misfit_of_a_shared_random_walk():
     days, errors = np.array([100.0, 200, 100, 200]), np.array([1.0, 1, 2, 2])
-    part = Drift(np.array([0, 100]), np.array([100, 200]), np.array([1000.0, 1000])).shared_part(days, errors, 0.08)
+    drift = Drift(np.array([0, 100]), np.array([100, 200]), np.zeros(2, bool), np.array([1000.0, 1000]))
+    part = drift.shared_part(days, errors, 0.08)
     # An error of 1% in 2,000 bar, gathered evenly over 200 days.
     covariance = np.diag(errors**2) + 20**2 * np.minimum.outer(days, days) / 200
     gaps = np.array([9.0, 25, 12, 22])

@@ -69,7 +69,7 @@ class Match:
         if len(runs) == 1:
             runs.append(forward.run(_with_other_rock(first), context.part(1, 1), whole=True))
         predicted = np.array([observations.predicted(each) for each in runs])
-        drive = Drive.of(runs, observations.end, Drift.of(forward.ready(first), observations.end))
+        drive = Drive.of(runs, observations.end, Drift.of(forward.ready(first), runs, observations.end))
         match = cls(Target.of(observations, predicted, drive, settings, context), forward, outcomes.production)
         match._take(outcomes)
         return match

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from ..simulator import CaseSettings
 from .curves import SAME_TIME, readings
 from .declarations import HistorySettings
 from .observations import beginning, rows_by_well
+
+# A cut that was rounded up to 1 would give endless water.
+_HIGHEST_CUT = 0.995
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +65,10 @@ class Operation:
 
 def _controls(well: str, rows: TimeSeries, ends: Array) -> Iterator[Control]:
     """One for each report step."""
-    oil = _oil_rates(rows, ends)
-    liquid = _liquid_rates(rows, oil, ends)
-    days, bars = _known(rows, "WBHP")
-    pressures = units.convert(np.interp(ends, days, bars), "bar", "MPa") if len(days) else np.full(len(ends), np.nan)
-    by_step = np.column_stack([np.r_[0, ends[:-1]], oil, liquid, _step_means(rows, "WWIR", ends), pressures])
+    oil, injection = _oil_rates(rows), _Readings.of(rows, "WWIR")
+    rates = (oil.step_means(ends), _liquid_rates(rows, oil, ends), injection.step_means(ends))
+    pressures = units.convert(_Readings.of(rows, "WBHP").at(ends), "bar", "MPa")
+    by_step = np.column_stack([np.r_[0, ends[:-1]], *rates, pressures])
     for start, oil_rate, liquid_rate, injected, pressure in by_step.tolist():
         produced = np.nanmax([oil_rate, liquid_rate, 0])
         if injected > produced:
@@ -78,36 +81,43 @@ def _controls(well: str, rows: TimeSeries, ends: Array) -> Iterator[Control]:
             yield Control(start, well, "OPEN", "", "ORAT", oil_rate=oil_rate)
 
 
-def _oil_rates(rows: TimeSeries, ends: Array) -> Array:
+class _Readings(NamedTuple):
+    days: Array
+    values: Array
+
+    @classmethod
+    def of(cls, rows: TimeSeries, quantity: str) -> "_Readings":
+        values = readings(rows, quantity)
+        return cls(rows.days[~np.isnan(values)], values[~np.isnan(values)])
+
+    @property
+    def lengths(self) -> Array:
+        """An observed rate holds since the one before it."""
+        return np.diff(self.days, prepend=beginning(self.days))
+
+    def at(self, days: Array) -> Array:
+        return np.interp(days, self.days, self.values) if self.days.size else np.full(len(days), np.nan)
+
+    def step_means(self, ends: Array) -> Array:
+        """Of a rate; NaN if there is no reading."""
+        if not self.days.size:
+            return np.full(len(ends), np.nan)
+        gathered = np.r_[0, np.cumsum(np.maximum(self.values, 0) * self.lengths)]
+        totals = np.interp(np.r_[0, ends], np.r_[beginning(self.days), self.days], gathered)
+        return np.asarray(np.diff(totals) / np.diff(ends, prepend=0))
+
+
+def _oil_rates(rows: TimeSeries) -> _Readings:
     """As observed, or else from the oil produced."""
-    days, totals = _known(rows, "WOPT")
-    if len(_known(rows, "WOPR")[0]) or not len(days):
-        return _step_means(rows, "WOPR", ends)
-    return _rates(np.r_[beginning(days), days], np.r_[0, totals], ends)
+    rates, totals = _Readings.of(rows, "WOPR"), _Readings.of(rows, "WOPT")
+    if rates.days.size or not totals.days.size:
+        return rates
+    return _Readings(totals.days, np.diff(totals.values, prepend=0) / np.maximum(totals.lengths, SAME_TIME))
 
 
-def _liquid_rates(rows: TimeSeries, oil: Array, ends: Array) -> Array:
-    """As observed, or else from the oil and the water's rate or cut."""
-    liquid, water, cut = (_step_means(rows, key, ends) for key in ("WLPR", "WWPR", "WWCT"))
-    by_cut = oil / np.where(cut < 1, 1 - cut, np.nan)
-    return np.asarray(np.fmax(liquid, np.where(np.isnan(water), by_cut, np.nan_to_num(oil) + water)))
-
-
-def _known(rows: TimeSeries, quantity: str) -> tuple[Array, Array]:
-    values = readings(rows, quantity)
-    return rows.days[~np.isnan(values)], values[~np.isnan(values)]
-
-
-def _step_means(rows: TimeSeries, quantity: str, ends: Array) -> Array:
-    """An observed rate holds since the one before it. NaN if there is none."""
-    days, rates = _known(rows, quantity)
-    if not len(days):
-        return np.full(len(ends), np.nan)
-    times = np.r_[beginning(days), days]
-    return _rates(times, np.r_[0, np.cumsum(np.maximum(rates, 0) * np.diff(times))], ends)
-
-
-def _rates(times: Array, totals: Array, ends: Array) -> Array:
-    """The mean of each report step."""
-    gained = np.diff(np.interp(np.r_[0, ends], times, totals))
-    return np.asarray(np.maximum(gained, 0) / np.diff(ends, prepend=0))
+def _liquid_rates(rows: TimeSeries, oil: _Readings, ends: Array) -> Array:
+    """By report step: as observed, or else from the oil and the water's rate or cut."""
+    liquid, water = (_Readings.of(rows, key).step_means(ends) for key in ("WLPR", "WWPR"))
+    cuts = np.minimum(_Readings.of(rows, "WWCT").at(oil.days), _HIGHEST_CUT)
+    by_cut = _Readings(oil.days, oil.values / (1 - cuts)).step_means(ends)
+    return np.asarray(np.fmax(liquid, np.where(np.isnan(water), by_cut, np.nan_to_num(oil.step_means(ends)) + water)))

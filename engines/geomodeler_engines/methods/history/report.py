@@ -118,6 +118,11 @@ def _worst_quantity(target: Target, predicted: Array, well: str) -> str:
 
 def _fans(runs: Mapping[str, list[TimeSeries]], observed: TimeSeries, well: str, keys: tuple[str, ...]) -> list[Chart]:
     name = "Field" if well == FIELD else well
+    if well == FIELD and FIELD not in observed.wells:
+        # The wells' rates are then summed on both sides, since a field's own leave out the wells' downtime.
+        runs = {
+            label: [each.select(np.flatnonzero(each.wells != FIELD)) for each in own] for label, own in runs.items()
+        }
     charts = production_charts(runs, [observed], well, keys)
     return [replace(chart, title=f"{name}: {chart.title.lower()}") for chart in charts]
 

@@ -89,6 +89,10 @@ def _nearest_controls(schedule: Schedule, column: tuple[int, int], injects: bool
 
 
 def _flows(control: Control) -> bool:
-    """A history may leave a well open, with rates of 0."""
-    idle = control.historical and not any(rate > 0 for rate in (control.oil_rate, control.water_rate, control.gas_rate))
-    return control.status == "OPEN" and control.efficiency > 0 and not idle
+    """A deck may leave a well open, with a rate of 0."""
+    if control.historical:
+        has_rate = any(rate > 0 for rate in (control.oil_rate, control.water_rate, control.gas_rate))
+    else:
+        own = control.water_rate if control.injects else control.oil_rate
+        has_rate = 0 not in (own, control.liquid_rate, control.reservoir_rate)
+    return control.status == "OPEN" and control.efficiency > 0 and has_rate
