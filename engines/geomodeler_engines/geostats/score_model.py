@@ -5,7 +5,7 @@ very wells, as in a spatial bootstrap: with an estimator M and a correlation mat
 is M C M' times the residual's. So a well counts as one correlated sample, and a cluster as little more than one well.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from .variogram_fit import VariogramFit
 _GIVEN_RANGE_SPREAD = 0.25
 # The wells' own variance is taken to be at least this share of the rock's.
 _LEAST_SEEN = 0.3
+_LEAST_SPREAD = 0.01
 _PRIOR_FREEDOM = 3
 _MOST_FOR_FREEDOM = 300
 
@@ -46,7 +47,10 @@ class GivenVariogram:
 
 
 class Drawn(NamedTuple):
-    """One realization's scores are ``coefficients[0]``, plus a slope for each term, plus ``spread`` times a field."""
+    """One realization's scores are ``coefficients[0]``, plus a slope for each term, plus ``spread`` times a field.
+
+    Where a term is missing, as in a gap of a seismic cube, the field takes its share of the variance too.
+    """
 
     terms: tuple[Term, ...]
     coefficients: Array
@@ -55,7 +59,16 @@ class Drawn(NamedTuple):
     def trend_at(self, cells: Array) -> Array:
         return design(self.terms, cells) @ self.coefficients
 
-    def add_trend(self, scores: Array) -> None:
+    def spread_at(self, cells: Array) -> Array:
+        return self._spread_with(term.is_missing_at(cells) for term in self.terms)
+
+    def _spread_with(self, missing: Iterable[Array]) -> Array:
+        gaps = (slope**2 * each for slope, each in zip(self.coefficients[1:], missing, strict=True) if each.any())
+        return np.asarray(np.sqrt(sum(gaps, self.spread**2)))
+
+    def turn_into_scores(self, scores: Array) -> None:
+        """From a standard field on the zone's cells, in place."""
+        scores *= self._spread_with(np.isnan(term.covariate.values) for term in self.terms).astype(np.float32)
         scores += np.float32(self.coefficients[0])
         for term, slope in zip(self.terms, self.coefficients[1:], strict=True):
             scores += np.float32(slope) * term.on_grid()
@@ -147,9 +160,13 @@ def least_squares(terms: tuple[Term, ...], cells: Array, weights: Array) -> Arra
 def standard_fit(terms: tuple[Term, ...], cells: Array, weights: Array, scores: Array) -> Drawn:
     """The trend and spread of the scores, once these have mean 0 and variance 1."""
     mean, deviation = mean_and_deviation(scores, weights)
-    coefficients = least_squares(terms, cells, weights) @ ((scores - mean) / max(deviation, 1e-12))
-    explained = mean_and_deviation(design(terms, cells) @ coefficients, weights)[1] ** 2
-    return Drawn(terms, coefficients, float(np.sqrt(max(1 - explained, 1e-4))))
+    standard = (scores - mean) / max(deviation, 1e-12)
+    coefficients = least_squares(terms, cells, weights) @ standard
+    if not terms:
+        return Drawn(terms, coefficients, 1.0)
+    covered = ~np.any([term.is_missing_at(cells) for term in terms], axis=0)
+    residuals = standard - design(terms, cells) @ coefficients
+    return Drawn(terms, coefficients, max(mean_and_deviation(residuals, weights * covered)[1], _LEAST_SPREAD))
 
 
 class Worth(NamedTuple):

@@ -1,7 +1,7 @@
 """Transforms between normal scores and the values of a property."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -17,6 +17,27 @@ _MOST_SCORE = 4.5
 _TAIL_SCORE = 3.5
 # The shape of so many values is trusted by half. The other half is a normal distribution.
 _FEW_VALUES = 6
+# A lesser share of that is left out where values pile up at an end, as at 0 and 1, so that they stay exact.
+_SLIGHT_DOUBT = 0.01
+
+
+class Scale(NamedTuple):
+    """Where a property's values are evenly spread: as they are, or as log10(value + offset), which admits zeros."""
+
+    logarithmic: bool
+    offset: float
+
+    @classmethod
+    def of(cls, values: Array, *, logarithmic: bool) -> "Scale":
+        positive = values[values > 0]
+        least = float(positive.min()) if len(positive) else 1e-3
+        return cls(logarithmic, least / 10 if len(positive) < len(values) else 0.0)
+
+    def forward(self, values: Array) -> Array:
+        return np.log10(np.maximum(values + self.offset, 1e-30)) if self.logarithmic else values
+
+    def back(self, scaled: Array) -> Array:
+        return np.maximum(10 ** np.minimum(scaled, 30) - self.offset, 0) if self.logarithmic else scaled
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +115,8 @@ def own_quantiles(
     spread = np.sqrt((len(values) * deviation**2 + usual_spread**2) / len(values))
     normal = mean + spread * _levelled(SCORES, _TAIL_SCORE + beyond)
     doubt = 1 / (1 + (len(values) / _FEW_VALUES) ** 3)
+    if doubt < _SLIGHT_DOUBT and (ordered[0] == ordered[1] or ordered[-2] == ordered[-1]):
+        return np.asarray(quantiles)
     return np.asarray((1 - doubt) * quantiles + doubt * normal)
 
 

@@ -12,7 +12,6 @@ from .declustering import mean_and_deviation
 TrendKind = Literal["vertical", "depth", "map", "secondary"]
 
 _LEAST_SAMPLES = 10
-_LEAST_WELLS_FOR_A_MAP = 4
 _ALIKE = 0.995
 # A trend goes on beyond the wells for so many times the span that they sample, and is level after that.
 _EXTRAPOLATION = 1.5
@@ -66,6 +65,9 @@ class Term:
     def at(self, cells: Array) -> Array:
         return self._standard(sampled(self.covariate.values, cells))
 
+    def is_missing_at(self, cells: Array) -> Array:
+        return np.asarray(np.isnan(sampled(self.covariate.values, cells)))
+
     def on_grid(self) -> Array:
         return self._standard(self.covariate.values)
 
@@ -88,18 +90,15 @@ class Candidates(NamedTuple):
 
 
 def candidate_trends(covariates: tuple[Covariate, ...], cells: Array, weights: Array) -> Candidates:
-    """Those that enough wells sample, and that the earlier ones do not already explain. A secondary is in every set."""
+    """Those that enough cells sample, and that the earlier ones do not already explain. A secondary is in every set."""
     if not len(cells):
         return Candidates((), ((),))
-    _, column = np.unique(cells[:, 1] * (cells[:, 2].max() + 1) + cells[:, 2], return_inverse=True)
-    wells = np.sum(np.bincount(column, weights) / np.bincount(column))
     terms: list[Term] = []
     basis = np.ones((len(cells), 1)) / np.sqrt(len(cells))
     for covariate in sorted(covariates, key=lambda each: each.kind != "secondary"):
-        too_few = len(cells) < (_LEAST_SAMPLES / 2 if covariate.kind == "secondary" else _LEAST_SAMPLES)
-        if too_few or (covariate.kind == "map" and wells < _LEAST_WELLS_FOR_A_MAP):
-            continue
-        if (term := Term.of(covariate, sampled(covariate.values, cells), weights)) is None:
+        at_wells = sampled(covariate.values, cells)
+        least = _LEAST_SAMPLES / 2 if covariate.kind == "secondary" else _LEAST_SAMPLES
+        if np.count_nonzero(~np.isnan(at_wells)) < least or (term := Term.of(covariate, at_wells, weights)) is None:
             continue
         values = term.at(cells)
         novel = values - basis @ (values @ basis)

@@ -1,7 +1,7 @@
 """Variogram models as a table that people can read and edit: one row for each nested structure."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -11,6 +11,8 @@ from .covariance import MODELS, Covariance, ModelName, Structure
 from .variograms import Points
 
 ROLE = "variograms"
+# The facies of a rock that has none.
+ALL_ROCK = "All rock"
 EXPERIMENTAL_AZIMUTHS = range(0, 180, 15)
 _SUBJECT = ("Zone", "Facies", "Log")
 _NUMBERS = ("Sill", "Major range [m]", "Minor range [m]", "Vertical range [m]", "Azimuth [deg]")
@@ -77,6 +79,17 @@ def variogram_for(models: dict[Subject, Covariance], subject: Subject) -> Covari
     """The most specific of the models that cover a subject."""
     covering = [each for each in models if each.covers(subject)]
     return models[max(covering, key=lambda each: sum(map(bool, each)))] if covering else None
+
+
+def read_variograms_of(table: Table, subjects: Sequence[Subject]) -> dict[Subject, Covariance]:
+    """A table that covers none of them is refused."""
+    models = read_variograms(table)
+    if not any(variogram_for(models, each) for each in subjects):
+        logs = " or ".join(dict.fromkeys(each.log for each in subjects))
+        has_facies = any(each.facies != ALL_ROCK for each in subjects)
+        rock = "these zones and facies" if has_facies else "these zones without facies"
+        raise InputError(f"{table.name} has no model of {logs} for {rock}. Choose another table, or none.")
+    return models
 
 
 Directions = Mapping[str | int, Points]

@@ -4,7 +4,7 @@ import gstools
 import numpy as np
 import pytest
 
-from geomodeler_engines.core import BoxGrid, Context, HardData, Table, Zone
+from geomodeler_engines.core import BoxGrid, Context, HardData, InputError, Table, Zone
 from geomodeler_engines.runner import compute
 from tests.rock_cases import drill, scattered, smooth
 
@@ -44,3 +44,36 @@ def test_permeability_is_kriged_in_decades_and_a_zone_without_wells_is_left_empt
     assert estimate.values[0, 2, [2, 5, 8]] == pytest.approx([1, 100, 10_000], rel=1e-4)
     assert np.isnan(estimate.values[1:]).all()
     assert warnings == ["No well gives PERM in Lower, so that zone is left empty."]
+
+
+def permeable_wells(least):
+    rng, grid = np.random.default_rng(0), BoxGrid((10, 30, 30))
+    scores = smooth(grid.shape, (1, 2, 2), rng)
+    permeability = np.where(scores < least, 0, 100 * 10 ** (0.5 * scores))
+    return {"grid": grid, "hard": drill(scattered(grid.shape, 12, rng), PHIT=0.2 + 0.03 * scores, PERM=permeability)}
+
+
+def test_tight_cells_stay_at_zero_and_do_not_drag_the_rest_down():
+    inputs = permeable_wells(-1)
+    estimate, logged = compute("kriging", inputs, {"variable": "PERM"})["estimate"].values, inputs["hard"].table["PERM"]
+    assert estimate[tuple(inputs["hard"].cells.T)] == pytest.approx(logged.values, rel=1e-3, abs=1e-3)
+    assert np.median(estimate) > np.median(logged.values) / 2
+
+
+@pytest.mark.parametrize("log", ["PHIT", "PERM"])
+def test_the_variograms_of_an_analysis_are_used(log):
+    inputs = permeable_wells(-np.inf)
+    table = compute("data-analysis", inputs)["variograms"]
+    edited = (
+        replace(each, values=np.full(len(table), 777.0)) if "range" in each.name else each for each in table.columns
+    )
+    table = replace(table, columns=tuple(edited))
+    used = compute("kriging", inputs | {"variograms": table}, {"variable": log})["variograms"]
+    assert np.nanmax(used["Major range"].values) == 777
+
+
+def test_variograms_by_facies_are_refused():
+    model = {"Facies": ["Sand"], "Model": ["spherical"], "Sill": [1.0], "Azimuth [deg]": [0.0]}
+    table = Table.of("Models", model | {f"{way} range [m]": [500.0] for way in ("Major", "Minor", "Vertical")})
+    with pytest.raises(InputError, match="no model of porosity for these zones without facies"):
+        compute("kriging", permeable_wells(-np.inf) | {"variograms": replace(table, role="variograms")})

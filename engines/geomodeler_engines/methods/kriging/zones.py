@@ -27,13 +27,13 @@ from ...geostats.declarations import zones_to_fill
 from ...geostats.declustering import declustering_weights, mean_and_deviation
 from ...geostats.kriging import Covariances, krige
 from ...geostats.lag_table import OnCells
+from ...geostats.transforms import Scale
 from ...geostats.trends import candidate_trends
 from ...geostats.variogram_fit import Scales, fit_variogram
-from ...geostats.variogram_tables import Subject, read_variograms, variogram_for, variogram_table
+from ...geostats.variogram_tables import ALL_ROCK, Subject, read_variograms_of, variogram_for, variogram_table
 from .declarations import KrigingSettings
 
 _BYTES_PER_CELL = 100
-_LEAST_PERMEABILITY = 1e-6
 
 
 class _Data(NamedTuple):
@@ -51,16 +51,18 @@ def krige_zones(
     column = hard.variable(settings.variable, *POROSITY)
     if column.is_text or column.facies:
         raise InputError(f"{column.name} of {hard.table.name} does not hold amounts. Choose another log.")
-    quantity, models = quantity_of(column.quantity), read_variograms(variograms) if variograms else {}
+    quantity, zones = quantity_of(column.quantity), zones_to_fill(grid, settings.zone)
+    subjects = [Subject(zone.name, ALL_ROCK, _title(column.name, quantity.key)) for zone in zones]
+    models = read_variograms_of(variograms, subjects) if variograms and not settings.typed_covariance() else {}
+    scale = Scale.of(column.values[~np.isnan(column.values)], logarithmic=quantity.logarithmic)
     if quantity.logarithmic:
-        column = Column(column.name, np.log10(np.maximum(column.values, _LEAST_PERMEABILITY)))
-    mean = settings.mean
-    if mean is not None and quantity.logarithmic:
-        mean = float(np.log10(max(mean, _LEAST_PERMEABILITY)))
+        column = Column(column.name, scale.forward(np.maximum(column.values, 0)))
+    mean = None if settings.mean is None else float(scale.forward(np.array(settings.mean)))
     everywhere = Domain.of(grid).place(hard, column, context, facies=False)
     estimate, variance = np.full((2, *grid.shape), np.nan, np.float32)
-    used, zones = [], zones_to_fill(grid, settings.zone)
-    for done, domain in enumerate(Domain(grid, zone) for zone in zones):
+    used = []
+    for done, (zone, subject) in enumerate(zip(zones, subjects, strict=True)):
+        domain = Domain(grid, zone)
         context.progress(done / len(zones), domain.zone.name)
         rows = (everywhere.cells[:, 0] >= domain.zone.start) & (everywhere.cells[:, 0] < domain.zone.stop)
         if not rows.any():
@@ -69,17 +71,16 @@ def krige_zones(
         placed = Placed(
             np.subtract(everywhere.cells[rows], (domain.zone.start, 0, 0)), *(part[rows] for part in everywhere[1:])
         )
-        subject = Subject(domain.zone.name, "", _title(column.name, quantity.key))
         given = settings.typed_covariance() or variogram_for(models, subject)
         covariance = _covariance(domain, placed, given.on_grid(grid) if given else None, settings.sill)
         data, active = _data(domain, hard, column, placed), np.argwhere(domain.active)
         targets = active[:, ::-1] * domain.cell_size
         kriged = krige(_quickest(covariance, domain, data), *data, targets, mean, check=context.check)
         estimate[domain.layers][domain.active], variance[domain.layers][domain.active] = kriged
-        used.append((subject, covariance.with_sill(1).on_map(grid)))
+        used.append((subject._replace(facies=""), covariance.with_sill(1).on_map(grid)))
     if not used:
         raise InputError(f"No value of {column.name} lies in zone {settings.zone}. Choose another.")
-    estimate = _within_range(10**estimate if quantity.logarithmic else estimate, quantity.valid, column.name, context)
+    estimate = _within_range(scale.back(estimate), quantity.valid, column.name, context)
     unit = hard.table[column.name].unit
     return {
         "estimate": Property(column.name, grid, estimate, unit, quantity=quantity.key),
@@ -90,7 +91,7 @@ def krige_zones(
 
 def _title(name: str, quantity: str) -> str:
     """As data analysis names the log in its table."""
-    return "porosity" if quantity in POROSITY else name
+    return "porosity" if quantity in POROSITY else "permeability" if quantity == "PERM" else name
 
 
 def _covariance(domain: Domain, placed: Placed, given: Covariance | None, sill: float | None) -> Covariance:

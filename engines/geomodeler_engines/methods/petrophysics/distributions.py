@@ -1,36 +1,15 @@
 """The distribution of a property in one rock, at the normal scores SCORES: the wells' own, a typed one, or a prior."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import special
 
 from ...core import POROSITY, Array, InputError
-from ...geostats.transforms import SCORES, moments
+from ...geostats.transforms import SCORES, Scale, moments
 from .samples import Typed, Variable
 
 # The spreads of a facies where nothing says otherwise: of porosity over its mean, and of a logarithm in decades.
 USUAL_VARIATION, USUAL_DECADES = 0.12, 0.3
 _BEST_POROSITY = 0.35
-
-
-class Scale(NamedTuple):
-    """Where a property's values are evenly spread: as they are, or as log10(value + offset), which admits zeros."""
-
-    logarithmic: bool
-    offset: float
-
-    @classmethod
-    def of(cls, variable: Variable, values: Array) -> "Scale":
-        positive = values[values > 0]
-        least = float(positive.min()) if len(positive) else 1e-3
-        return cls(variable.logarithmic, least / 10 if len(positive) < len(values) else 0.0)
-
-    def forward(self, values: Array) -> Array:
-        return np.log10(np.maximum(values + self.offset, 1e-30)) if self.logarithmic else values
-
-    def back(self, scaled: Array) -> Array:
-        return np.maximum(10 ** np.minimum(scaled, 30) - self.offset, 0) if self.logarithmic else scaled
 
 
 def usual_spread(variable: Variable, mean: float) -> float:
@@ -78,6 +57,6 @@ def wide_prior(variable: Variable) -> Array:
     elif variable.unit == "v/v":
         least, most = 0.0, 1.0
     else:
-        scaled = Scale.of(variable, values).forward(values)
+        scaled = Scale.of(values, logarithmic=variable.logarithmic).forward(values)
         least, most = (scaled.min(), scaled.max()) if len(values) else (-3.0, 3.0)
     return np.asarray(least + (most - least) * special.ndtr(SCORES))

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...core import Context, Hints
 from ...geostats.declustering import mean_and_deviation
+from ...geostats.transforms import Scale
 from .declarations import LogSettings, PropertyInputs, PropertySettings
-from .distributions import Scale
 from .draws import longest_ranges
 from .plan import Entry, Plan, make_plan
 from .samples import Site
@@ -62,6 +62,6 @@ def _typical(entry: Entry) -> tuple[float, float]:
     rock = entry.rock
     from_wells = rock.basis == "wells"
     values = rock.samples.values if from_wells else rock.typical.astype(float)
-    scale = Scale.of(entry.variable, values)
+    scale = Scale.of(values, logarithmic=entry.variable.logarithmic)
     mean, spread = mean_and_deviation(scale.forward(values), rock.weights if from_wells else np.ones(len(values)))
     return float(scale.back(np.array(mean))), spread

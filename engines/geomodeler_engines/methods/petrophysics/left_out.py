@@ -100,7 +100,8 @@ def _scores(plan: Plan, zone: ZonePlan, rock: Rock, cells: Array, number: int, r
         likeness = covariance.between(points, targets[some(len(targets) * 60)]).max(axis=1)
         near = np.argsort(-likeness)[:_NEAREST]
         mean, variance = krige(covariance, points[near], residuals_of(rock, drawn, driver)[near], targets, 0, 1e-6)
-    return drawn.trend_at(cells) + drawn.spread * rng.normal(mean, np.sqrt(variance), (_DRAWS_EACH, len(cells)))
+    residuals = rng.normal(mean, np.sqrt(variance), (_DRAWS_EACH, len(cells)))
+    return np.asarray(drawn.trend_at(cells) + drawn.spread_at(cells) * residuals)
 
 
 def _card(scored: Sequence[tuple[Variable, _Predicted]]) -> Card:

@@ -6,9 +6,9 @@ from ...core import Array
 from ...geostats.cloud import ROWS, Cloud, fit_cloud
 from ...geostats.declustering import mean_and_deviation
 from ...geostats.score_model import ScoreModel
-from ...geostats.transforms import SCORES, Transform, moments, own_quantiles
-from .distributions import USUAL_DECADES, Scale
-from .rocks import Brief, Rock, basis_of, finished, fit_model, unsampled_model
+from ...geostats.transforms import SCORES, Scale, Transform, moments, own_quantiles
+from .distributions import USUAL_DECADES
+from .rocks import Brief, Porosities, Rock, basis_of, even_rows, finished, fit_model, unsampled_model
 from .samples import Samples, Typed
 
 _LEAST_PAIRS = 5
@@ -23,7 +23,7 @@ def fit_permeability(brief: Brief, porosity: Rock, porosity_logs: Samples) -> Ro
     basis = basis_of(brief, typed.mean is not None)
     known = brief.own if basis == "wells" else brief.elsewhere
     pores = (porosity.samples if basis == "wells" else porosity_logs).values_at(known.cells)
-    scale, paired = Scale.of(variable, known.values), ~np.isnan(pores)
+    scale, paired = Scale.of(known.values, logarithmic=variable.logarithmic), ~np.isnan(pores)
     decades = scale.forward(known.values)
     rows = _rows(porosity, pores[paired])
     has_cloud = paired.sum() >= _LEAST_PAIRS and np.ptp(decades) > 0
@@ -50,7 +50,15 @@ def fit_permeability(brief: Brief, porosity: Rock, porosity_logs: Samples) -> Ro
         cloud = _wide_prior(brief, rows, porosity_logs) if basis == "wide prior" else cloud_with(np.ones(len(decades)))
     if typed.is_given and basis != "wide prior":
         cloud = _as_typed(cloud, porosity, rows, typed)
-    return finished(brief, basis, as_transform(cloud), model, porosity.typical)
+    return finished(brief, basis, as_transform(cloud), model, _porosities(porosity, brief.own, model))
+
+
+def _porosities(porosity: Rock, own: Samples, model: ScoreModel) -> Porosities:
+    at_cores, typical = porosity.samples.values_at(own.cells), porosity.typical
+    weights = np.where(np.isnan(at_cores), 0, model.weights)
+    if np.count_nonzero(weights) in (0, len(porosity.weights)):
+        return Porosities(typical, typical, typical)
+    return Porosities(typical, porosity.samples.values[even_rows(porosity.weights)], at_cores[even_rows(weights)])
 
 
 def _rows(porosity: Rock, at_wells: Array) -> Array:

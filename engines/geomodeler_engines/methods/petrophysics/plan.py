@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...geostats.covariance import Covariance, azimuth_on_grid
 from ...geostats.score_model import Fixed
 from ...geostats.trends import Covariate, zone_covariates
 from ...geostats.variogram_fit import Scales
-from ...geostats.variogram_tables import Subject, read_variograms, variogram_for
+from ...geostats.variogram_tables import Subject, read_variograms_of, variogram_for
 from .declarations import PropertyInputs, PropertySettings
 from .permeability import fit_permeability
 from .rocks import Brief, Frame, Rock, fit_rock
@@ -91,18 +92,13 @@ def make_plan(request: Request, context: Context) -> Plan:
 def _given_variograms(request: Request) -> Callable[[Subject], Covariance | None]:
     """Typed ranges go before a table's models."""
     settings, grid, table = request.settings, request.site.grid, request.inputs.variograms
-    models = read_variograms(table) if table else {}
+    models = {}
     if typed := settings.typed_covariance():
         models = {Subject("", "", ""): typed}
-    elif table and not any(
-        variogram_for(models, Subject(zone.name, facies.name, variable.title))
-        for zone in request.site.zones
-        for facies in request.site.facies
-        for variable in request.variables
-    ):
-        logs = " or ".join(each.title for each in request.variables)
-        raise InputError(
-            f"{table.name} has no model of {logs} for these zones and facies. Choose another table, or none."
+    elif table:
+        wanted = product(request.site.zones, request.site.facies, request.variables)
+        models = read_variograms_of(
+            table, [Subject(zone.name, facies.name, each.title) for zone, facies, each in wanted]
         )
 
     def given(subject: Subject) -> Covariance | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -11,10 +11,10 @@ from ...core import Array, Domain, Facies
 from ...geostats.covariance import Covariance
 from ...geostats.declustering import declustering_weights, mean_and_deviation
 from ...geostats.score_model import Drawn, Fixed, GivenVariogram, ScoreModel, least_squares, standard_fit, worth_of
-from ...geostats.transforms import SCORES, Transform, moments, own_quantiles
+from ...geostats.transforms import SCORES, Scale, Transform, moments, own_quantiles
 from ...geostats.trends import Covariate, Term, candidate_trends, sampled
 from ...geostats.variogram_fit import Scales, VariogramFit, fit_variogram
-from .distributions import Scale, as_typed, usual_spread, wide_prior
+from .distributions import as_typed, usual_spread, wide_prior
 from .samples import Samples, Typed, Variable
 
 Basis = Literal["wells", "other zones", "typed", "wide prior"]
@@ -24,6 +24,7 @@ _UNSAMPLED_DOUBT = 0.7
 # A wide prior's scores have this spread within a realization. The rest of their variance lies between realizations.
 _WIDE_PRIOR_SPREAD = 0.25
 _ROUNDS_WITH_TREND = 4
+_LEAST_WELLS_FOR_A_MAP = 4
 _SMALL_SHIFT, _MOST_SHIFT = 0.3, 1.0
 # How many times the greatest of a facies' values in the wells a logarithmic property may reach.
 _OVER_WELLS = (2.5, 2.0, 1.6, 1.35, 1.15)
@@ -104,7 +105,7 @@ def fit_rock(brief: Brief) -> Rock:
     """A property that follows no other."""
     variable, own, typed = brief.variable, brief.own, brief.typed
     known = own if len(own.values) else brief.elsewhere
-    scale, basis = Scale.of(variable, known.values), basis_of(brief, typed.mean is not None)
+    scale, basis = Scale.of(known.values, logarithmic=variable.logarithmic), basis_of(brief, typed.mean is not None)
     scaled = scale.forward(known.values)
     spread = usual_spread(variable, float(scaled.mean())) if len(scaled) else 0.0
     if basis == "wells":
@@ -148,7 +149,9 @@ def fit_model(brief: Brief, rows: Array, scores: Array, weights: Array) -> Score
     frame, cells = brief.frame, brief.own.cells[rows]
     varies = np.ptp(scores) > 1e-6
     calibrated = (frame.secondary,) if frame.secondary and brief.secondary_correlation is None else ()
-    candidates = candidate_trends((*frame.covariates, *calibrated) if varies else (), cells, weights)
+    shows_a_map = _separate_wells(brief, rows, weights) >= _LEAST_WELLS_FOR_A_MAP
+    covariates = (each for each in frame.covariates if shows_a_map or each.kind != "map")
+    candidates = candidate_trends((*covariates, *calibrated) if varies else (), cells, weights)
     informative = slice(None) if varies else slice(0)
     data = (cells[informative], scores[informative], weights[informative])
     fitted, kept = fit_variogram(frame.scales, *data, candidates)
@@ -157,6 +160,17 @@ def fit_model(brief: Brief, rows: Array, scores: Array, weights: Array) -> Score
     centre, estimator = standard_fit(terms, cells, weights, scores), least_squares(terms, cells, weights)
     worth = worth_of(cells, weights, frame.scales.cell_size, variogram.centre)
     return ScoreModel(cells, weights, centre, variogram, estimator, brief.fixed, *worth)
+
+
+def _separate_wells(brief: Brief, rows: Array, weights: Array) -> float:
+    """What the wells of those samples are worth. One that slants or runs level passes many columns, but is one."""
+    layers = brief.own.cells[rows, 0]
+    _, wells = np.unique(brief.own.wells[rows], return_inverse=True)
+    by_layer = np.zeros((wells.max() + 1, layers.max() + 1))
+    np.add.at(by_layer, (wells, layers), weights)
+    worths = np.minimum(by_layer, 1).sum(axis=1) / np.count_nonzero(by_layer, axis=1)
+    # Unnamed wells go by their columns, so only a layer tells how many they are.
+    return float(min(worths.sum(), np.bincount(brief.in_zone.cells[:, 0]).max()))
 
 
 def _with_doubt_of_shape(model: ScoreModel, quantiles: Array) -> ScoreModel:
@@ -183,9 +197,25 @@ def unsampled_model(brief: Brief, basis: Basis) -> ScoreModel:
     return ScoreModel(cells, none, centre, variogram, estimator, brief.fixed, mean_doubt=doubt)
 
 
-def finished(brief: Brief, basis: Basis, unbounded: Transform, model: ScoreModel, driver: Array | None = None) -> Rock:
-    """The rock within its bounds, and centred. ``driver`` are typical values of a cloud's driver."""
+class Porosities(NamedTuple):
+    """Even samples of a cloud's driver: ``typical`` of the ensemble, as ``logged``, and where ``cored``."""
+
+    typical: Array
+    logged: Array
+    cored: Array
+
+
+def even_rows(weights: Array) -> Array:
+    """As many as there are typical values, each as often as its weight asks."""
+    return np.searchsorted(np.cumsum(weights) / weights.sum(), _RANKS)
+
+
+def finished(
+    brief: Brief, basis: Basis, unbounded: Transform, model: ScoreModel, porosities: Porosities | None = None
+) -> Rock:
+    """The rock within its bounds, and centred. A cloud needs its ``porosities``."""
     frame, own, variable = brief.frame, brief.own, brief.variable
+    driver = porosities.typical if porosities else None
     weights = model.weights if model.weights.all() else brief.weights(model.variogram.centre)
     if brief.typed.mean is not None:
         model = model.shifted(-model.centre.trend_at(frame.typical_cells).mean())
@@ -196,6 +226,9 @@ def finished(brief: Brief, basis: Basis, unbounded: Transform, model: ScoreModel
         # Drawing a mean and a spread widens the ensemble's histogram, which would lift the mean of a skewed property.
         # The scores are shifted until it is the wells' again. Where a small shift is not enough, the tail is cut first.
         wanted = mean_and_deviation(own.values, model.weights)[0]
+        if porosities and (at_cores := transform.values(scores, porosities.cored).mean()):
+            # Cores may come from better or worse rock than the logs find.
+            wanted *= float(transform.values(scores, porosities.logged).mean() / at_cores)
         for shorter in transforms:
             if transform.values(scores - _SMALL_SHIFT, driver).mean() <= wanted:
                 break
@@ -223,11 +256,8 @@ def _bounds(brief: Brief, basis: Basis) -> list[tuple[float, float]]:
 
 def _typical_scores(model: ScoreModel, deviates: Array) -> Array:
     """An even sample of the ensemble's scores, at places like the wells'."""
-    variance = model.centre.spread**2
+    cells = model.cells[even_rows(model.weights)] if model.weights.any() else None
+    variance = np.square(model.centre.spread if cells is None else model.centre.spread_at(cells))
     if not model.fixed.distributions:
         variance = variance * model.inflation + model.mean_doubt
-    residuals = np.sqrt(variance) * deviates
-    if not model.weights.any():
-        return np.asarray(residuals)
-    rows = np.searchsorted(np.cumsum(model.weights) / model.weights.sum(), _RANKS)
-    return np.asarray(model.centre.trend_at(model.cells[rows]) + residuals)
+    return np.asarray((0 if cells is None else model.centre.trend_at(cells)) + np.sqrt(variance) * deviates)

@@ -23,9 +23,10 @@ from ...core import (
     units,
 )
 from ...geostats.declarations import grid_to_fill, zones_to_fill
+from ...geostats.variogram_tables import ALL_ROCK
 from .declarations import PropertyInputs, PropertySettings
 
-ONE_ROCK = (Facies(0, "All rock", "#4477aa"),)
+ONE_ROCK = (Facies(0, ALL_ROCK, "#4477aa"),)
 _NO_DATA = Placed(np.empty((0, 3), np.int64), np.empty(0), np.empty(0, str))
 
 

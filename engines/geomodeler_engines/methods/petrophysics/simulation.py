@@ -76,8 +76,7 @@ class Simulation:
         scores = (field if frame.azimuths is None else CurvedField(*box, frame.azimuths)).simulate(
             rng, residuals, check
         )
-        scores *= np.float32(drawn.spread)
-        drawn.add_trend(scores)
+        drawn.turn_into_scores(scores)
         name = self.plan.name_of(zone.zone, rock.facies)
         typical_driver = None if driver is None else zone.rocks[rock.facies.code][0].typical
         record_draws(variable, name, rock, drawn, covariance, typical_driver, self.context)
@@ -101,7 +100,7 @@ def covariance_of(plan: Plan, frame: Frame, rock: Rock, ranks: Array) -> Covaria
 def residuals_of(rock: Rock, drawn: Drawn, driver: Array | None) -> Array:
     """The wells' values as a standard Gaussian field must have them."""
     scores = rock.transform.scores(rock.samples.values, driver)
-    return (scores - drawn.trend_at(rock.samples.cells)) / drawn.spread
+    return (scores - drawn.trend_at(rock.samples.cells)) / drawn.spread_at(rock.samples.cells)
 
 
 def _driver_at_wells(zone: ZonePlan, rock: Rock, driver: Array | None) -> Array | None:
