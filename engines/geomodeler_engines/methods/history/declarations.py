@@ -45,7 +45,7 @@ class HistorySettings(ModelSettings):
         advanced=True,
     )
     moves: int = setting(
-        1000,
+        600,
         "How many moves of lobes are tried in a realization. Each takes a simulation.",
         ge=1,
         le=100_000,
