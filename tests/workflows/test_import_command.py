@@ -145,7 +145,7 @@ def test_a_later_include_lands_on_the_projects_grid_and_gives_its_own_model():
     original, high, _, last = map(means, loaded("reservoir model"))
     assert original == {"PORO": 0.25, "PERMX": 100, "PERMZ": 10}
     assert high == {"PORO": 0.25, "PERMX": 400, "PERMZ": 40}
-    assert last == original | {"NTG": 0.5, "MULTZ": 0}
+    assert last == high | {"NTG": 0.5, "MULTZ": 0}
 
 
 def test_separate_files_of_a_grid_and_its_properties_form_one_model():

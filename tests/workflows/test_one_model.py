@@ -1,12 +1,14 @@
 """Ranking and export take one reservoir model, so that neither guesses from names or order. By the command line."""
 
 import csv
+from itertools import permutations
 
 import numpy as np
 import pytest
 
-from geomodeler_engines.core import Context
+from geomodeler_engines.core import BoxGrid, Context, Property, facies_table
 from geomodeler_engines.formats import files
+from geomodeler_engines.formats.grids import write_properties
 from geomodeler_engines.project import Project
 from tests.workflows.commands import output_of, refusal_of
 
@@ -71,6 +73,38 @@ def test_porosity_of_a_second_include_goes_with_its_own_permeability(project, tm
         (0.25, 900),
         (0.125, 10),
     ]
+
+
+@pytest.mark.parametrize("order", [*permutations(("PORO", "PERMX", "MULTX"))])
+def test_includes_of_one_property_each_end_in_one_model_in_any_order(project, tmp_path, order):
+    values = {"PORO": 0.25, "PERMX": 500, "MULTX": 0.5}
+    for keyword in order:
+        (tmp_path / f"{keyword}.inc").write_text(f"{keyword}\n 4*{values[keyword]} /\n")
+        output_of("import {} --project {}", tmp_path / f"{keyword}.inc", project)
+    model = exported("--project {}", project, folder=tmp_path / "case")
+    assert {keyword: listed(model, keyword)[0] for keyword in values} == values
+
+
+def test_cases_are_refused_for_a_porosity_that_was_not_ranked(project, tmp_path):
+    ranked = saved(tmp_path / "first.npy", np.repeat([0.125, 0.25, 0.375], 4))
+    output_of("run ranking --project {} --model {} --porosity {}", project, "field model", ranked)
+    output_of("import {} --project {}", saved(tmp_path / "poro_new.npy", np.repeat([0.375, 0.25, 0.125], 4)), project)
+    line, cases = "export --project {} --property PORO={} --cases {} --deck {}", "Cases (Ranking 1)"
+    assert "were not picked from poro_new" in refusal_of(line, project, "poro_new", cases, tmp_path / "new")
+    assert "P90" in output_of(line, project, "first", cases, tmp_path / "ranked")
+
+
+@pytest.mark.parametrize("with_porosity", [False, True])
+def test_facies_in_a_file_per_realization_are_matched_by_name(tmp_path, with_porosity):
+    grid = BoxGrid((2, 1, 2), (10.0, 10.0, 5.0), (0.0, 0.0, 2000.0))
+    porosity = [Property("PORO", grid, np.full(grid.shape, 0.2), "v/v", quantity="PHIT")] * with_porosity
+    (folder := tmp_path / "realizations").mkdir()
+    for number, (sand, codes) in enumerate([(1, [1, 1, 1, 0]), (0, [0, 0, 1, 1]), (0, [0, 1, 1, 1])], 1):
+        table = facies_table([0, 1], {sand: "Sand", 1 - sand: "Shale"})
+        facies = Property("FACIES", grid, np.reshape(codes, grid.shape), facies=table)
+        write_properties(grid, [facies, *porosity], folder / f"facies_{number}.roff")
+    output_of("run volumes --facies {} --facies-porosity 0=0 1=0.25 --out {}", folder, tmp_path / "volumes.csv")
+    assert [*map(float, column(tmp_path / "volumes.csv", "Pore volume [m3]"))] == pytest.approx([375, 250, 125])
 
 
 def test_a_run_that_is_given_no_model_takes_the_projects_newest(project, tmp_path):

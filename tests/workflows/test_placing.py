@@ -1,5 +1,6 @@
 """Maps and images on a left-handed grid, whose J runs south, through the command line."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,27 @@ def test_a_map_is_exported_by_position(name):
     output_of(f"export --grid grid.grdecl --property PORO={name} PERMX={name} --deck case")
     (model,) = files.read("reservoir model", Path("case/CASE.DATA"), Context())
     np.testing.assert_allclose(model.values("PORO"), 0.1 + 0.8 * NORTH / 36, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["cube.grdecl", "cube.gslib"])
+def test_a_cube_is_not_mirrored_on_a_chosen_grid_whose_j_runs_south(name):
+    box = replace(BOX, shape=(2, 6, 4))
+    write_properties(southward(box), [], Path("south.grdecl"))
+    porosity = Property("PORO", box, (all_centres(box)[..., 1] - 5_930_000) / 1000, "v/v", quantity="PHIT")
+    write_properties(box, [porosity], Path(name))
+    np.save("perm.npy", np.full(box.shape, 100.0))
+    assert "Warning" not in output_of(f"export --grid south.grdecl --property PORO={name} PERMX=perm.npy --deck case")
+    (model,) = files.read("reservoir model", Path("case/CASE.DATA"), Context())
+    np.testing.assert_allclose(model.values("PORO"), (all_centres(model.grid)[..., 1] - 5_930_000) / 1000, atol=1e-5)
+
+
+def test_values_from_elsewhere_go_onto_a_chosen_grid_with_a_warning():
+    far = replace(BOX, origin=(960_000.0, 5_930_000.0, 2000.0))
+    write_properties(far, [Property("PORO", far, np.full(far.shape, 0.2), "v/v", quantity="PHIT")], Path("far.grdecl"))
+    place = "--origin 460000 5930000 --top 2000 --thicknesses 5 --layers 1"
+    output_of(f"run grid --cells 40 36 --cell-size 50 50 {place} --project p")
+    said = output_of("run volumes --project p --grid {} --porosity far.grdecl", "Grid (Grid 1)")
+    assert "lies 500,000 m from the chosen grid" in said
 
 
 def test_facies_without_geometry_are_filled_on_the_grid_that_is_named():

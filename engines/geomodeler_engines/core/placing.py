@@ -45,13 +45,16 @@ def _by_cell(source: Property, grid: Grid, zone: Zone) -> Array:
 
 def unmirrored(values: Array, own: Grid, other: Grid) -> Array:
     """Values ``(nz, ny, nx)`` for another grid: if one of the two is left-handed, with an axis reversed."""
-    if isinstance(own, BareGrid) and not own.oriented:
+    if not is_mirrored(own, other):
         return values
-    first, second = own.directions(), other.directions()
-    if np.linalg.det(first) * np.linalg.det(second) > 0:
-        return values
-    most_opposed = int((first * second).sum(axis=1).argmin())
+    most_opposed = int((own.directions() * other.directions()).sum(axis=1).argmin())
     return np.flip(values, 2 - most_opposed)
+
+
+def is_mirrored(own: Grid, other: Grid) -> bool:
+    if isinstance(own, BareGrid) and not own.oriented:
+        return False
+    return bool(np.linalg.det(own.directions()) * np.linalg.det(other.directions()) <= 0)
 
 
 def _by_position(source: Property, grid: Grid, zone: Zone) -> Array:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import Context, Ensemble, Grid, InputError, Item, Items, Property, ReservoirModel, Surface, require_memory
-from ..core.facies import facies_table
+from ..core.facies import facies_table, match_facies, recode
 from ..core.items import grid_of
 from ..core.names import free_name
 from .fitting import moved
@@ -164,10 +165,20 @@ def _all_alike(members: Sequence[Any]) -> bool:
 
 
 def _one_table(members: Sequence[Any]) -> Sequence[Any]:
-    """A facies that one realization lacks keeps its place. If any realization holds amounts, all do."""
+    """A facies keeps the code that it first has, and a bare code takes its name. If any holds amounts, all do."""
+    if all(isinstance(each, ReservoirModel) and "FACIES" in each.properties for each in members):
+        pairs = zip(members, _one_table([each.properties["FACIES"] for each in members]), strict=True)
+        return [replace(model, properties=model.properties | {"FACIES": facies}) for model, facies in pairs]
     if not isinstance(members[0], Property) or not any(each.facies for each in members):
         return members
     if amounts := next((each for each in members if not each.facies), None):
         return [each.measuring(amounts.quantity) for each in members]
-    names = {facies.code: facies.name for each in members for facies in each.facies}
-    return [replace(each, facies=facies_table(names, names)) for each in members]
+    named = [tuple(facies for facies in each.facies if not facies.is_bare) for each in members]
+    merged = reduce(lambda known, own: match_facies(known, own).table, named)
+    names = {facies.code: facies.name for facies in merged}
+    bare = {facies.code for each in members for facies in each.facies if facies.is_bare}
+    table = facies_table(bare | names.keys(), names)
+    return [
+        replace(each, values=recode(each.values, match_facies(merged, own).codes), facies=table)
+        for each, own in zip(members, named, strict=True)
+    ]

@@ -102,11 +102,12 @@ def _store_on_grid(project: Project, items: Items) -> dict[str, Entry]:
     grid = _grid(values)
     original = _original(project, grid)
     parent = original.id if original else ""
-    base = _with_additions(project, original) if original else ReservoirModel(name, grid, {})
+    base = project.load(original.id) if original else ReservoirModel(name, grid, {})
+    earlier = _earlier_files(project, original, base, _keywords(values)) if original else {}
     if not (ensembles := [item for item in values.values() if isinstance(item, Ensemble)]):
-        model = _kept(project, name, _variant(base, values), parent)
+        model = _kept(project, name, with_properties(base, earlier | _by_keyword(values)), parent)
         return {label: _kept(project, label, item, model.id) for label, item in values.items()} | {name: model}
-    numbers = shared_numbers(ensembles)
+    base, numbers = with_properties(base, earlier), shared_numbers(ensembles)
     values = _without_followers(base, values, numbers)
     names = {label: f"{label} realizations" if project.reference(label) else label for label in values}
     entries = {label: _kept(project, names[label], item, parent) for label, item in values.items()}
@@ -115,7 +116,7 @@ def _store_on_grid(project: Project, items: Items) -> dict[str, Entry]:
     return entries
 
 
-def _variant(base: ReservoirModel, values: Items, number: int = 0) -> ReservoirModel:
+def _variant(base: ReservoirModel, values: Items, number: int) -> ReservoirModel:
     return with_properties(base, _by_keyword(values, number))
 
 
@@ -140,15 +141,19 @@ def _original(project: Project, grid: Grid) -> Entry | None:
     return None
 
 
-def _with_additions(project: Project, original: Entry) -> ReservoirModel:
-    """The newest model that later files made by adding to the original, as NTG.INC and then MULTZ.INC would."""
-    model: ReservoirModel = project.load(original.id)
-    variants = [entry for entry in project.entries() if entry.parent == original.id and entry.kind == original.kind]
-    for variant in (project.load(entry.id) for entry in reversed(variants) if not (entry.run or entry.problem)):
-        pairs = ((each, variant.properties.get(keyword)) for keyword, each in model.properties.items())
-        if all(new and np.array_equal(old.values, new.values, equal_nan=True) for old, new in pairs):
-            return variant
-    return model
+def _earlier_files(project: Project, original: Entry, base: ReservoirModel, keywords: list[str]) -> dict[str, Property]:
+    """The properties that files have brought to the original model since, on which a file with these keywords builds.
+
+    Of files that replace the model's values and share a keyword, only the newest counts. So the PORO of one is never
+    paired with the PERMX of its rival.
+    """
+    entries = [entry for entry in project.entries() if not (entry.run or entry.problem)]
+    found: dict[str, Property] = {}
+    for variant in (entry for entry in reversed(entries) if (entry.parent, entry.kind) == (original.id, original.kind)):
+        own = _by_keyword({entry.id: project.load(entry.id) for entry in entries if entry.parent == variant.id})
+        if own.keys().isdisjoint(base.properties) or own.keys().isdisjoint([*keywords, *found]):
+            found = own | found
+    return found
 
 
 def _kept(project: Project, label: str, item: Item, parent: str = "") -> Entry:

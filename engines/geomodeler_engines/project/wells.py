@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from ..core import Context, InputError, Well
 from ..core.well import CHOSEN, Conflict
-from ..core.well_groups import are_distinct, base_name, find_families, likeliest, parts_of, same_log
+from ..core.well_groups import are_distinct, base_name, find_families, likeliest, logged_parts, parts_of, same_log
 from ..core.well_merging import EARLIER, merge_family, merge_parts, merit_above
+from ..core.well_position import EDITOR
 from .project import Project
 from .records import Entry, Ref
+
+_KEPT = " It keeps what earlier files gave under that name alone: check that they meant it."
 
 
 class Update(NamedTuple):
@@ -79,14 +82,30 @@ def _updates(family: list[Well], held: dict[Well, Entry]) -> Iterator[Update]:
             renewals[found[0]].append(new)
         else:
             additions.append(new)
-    origins = {_renewed(old, own) if own else old: old for old, own in renewals.items()}
+    origins = {}
+    for old, own in renewals.items():
+        well, released = _parted(_renewed(old, own) if own else old, additions)
+        origins[well] = old
+        additions += released
     for well, members in merge_family([*origins, *additions]).items():
         before = {held[origins[member]]: origins[member] for member in members if member in origins}
         known = {each for old in before.values() for each in old.conflicts if not each.question}
         news = [each for each in well.conflicts if each not in known]
         if well.name not in {member.name for member in members}:
-            news.append(Conflict(f"{well.name} shares its name with another well.", ()))
+            news.append(Conflict(f"{well.name} shares its name with another well.{_KEPT * bool(before)}", ()))
         yield Update(well, before, news, is_imported=any(member not in held for member in members))
+
+
+def _parted(well: Well, newcomers: list[Well]) -> tuple[Well, list[Well]]:
+    """A held well, and apart from it those of its files without logs which turn out to mean a new namesake."""
+    namesakes, logged = [[new] for new in newcomers if are_distinct(well, new)], tuple(logged_parts(well))
+    if not (namesakes and logged):
+        return well, []
+    own = [merge_parts([replace(well, parts=logged)])]
+    loose = (part for part in well.parts if part not in logged and part.source != EDITOR)
+    released = [part for part in loose if likeliest(part, [own, *namesakes]) in namesakes]
+    kept = tuple(part for part in well.parts if part not in released)
+    return merge_parts([replace(well, parts=kept)]) if released else well, released
 
 
 def _outranking(well: Well, filed: list[Well]) -> Well:

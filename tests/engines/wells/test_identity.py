@@ -1,7 +1,7 @@
 """One item per well, whatever its files are called and in whichever order they come."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
@@ -60,6 +60,16 @@ def test_namesakes_with_their_own_identifiers_stay_two_wells(call, tmp_path):
         ("1 (99-001-00001)", 1, 1, 0.1),
         ("1 (99-001-00002)", 2, 2, 0.3),
     ]
+
+
+@pytest.mark.parametrize("order", [*permutations(("a.las", "b.las", "heads.csv"))])
+def test_a_table_of_heads_goes_to_the_namesake_that_was_logged_there(call, saved, tmp_path, order):
+    saved(las("1"), "a.las"), saved(las("1", "X.M 5000;Y.M 5000", value=0.3), "b.las")
+    saved("Well,X [m],Y [m]\n1,60,50\n", "heads.csv")
+    for name in order:
+        call(f"import {name} --project p")
+    heads = {round(float(well.logs[0].values[0]), 1): well.head for well in wells_of(tmp_path / "p").values()}
+    assert heads == {0.2: (60, 50), 0.3: (5000, 5000)}
 
 
 def test_namesakes_logged_at_their_own_heads_stay_two_wells(call, saved, tmp_path):

@@ -1,6 +1,6 @@
 """A reservoir model from a base model, new properties and settings. What is not replaced stays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from ...core import (
     format_shape,
 )
 from ...core.ensemble import shared_numbers
-from ...core.placing import on_grid
+from ...core.placing import is_mirrored, on_grid, unmirrored
 from ...core.quantities import BY_KEYWORD, MULTIPLIERS, quantity_of
 from ...core.reservoir import keyword_of
 from .contents import fluid_cautions
@@ -31,6 +31,9 @@ from .regions import revived
 from .transition import with_transition_zone_of
 from .typed_fluids import fluid_hints, with_typed_fluids
 from .zones import join_zones, overlay
+
+_OF_SIDES = ("MULTX", "MULTY", "TRANX", "TRANY")
+_MIRRORED = "is for a grid whose I or J runs the other way. Choose a grid like its own."
 
 
 class Part(NamedTuple):
@@ -97,12 +100,12 @@ class Assembly:
             return self.as_given
 
     def cautions(self, model: ReservoirModel) -> list[str]:
-        """Those on the fluids of one of its models."""
+        """Those on the place and the fluids of one of its models."""
         fluids, given = model.fluids, {part.keyword for part in self.parts}
         replaced = fluids.height_functions or fluids.water_saturation is not None or given & {"SWAT", "SWATINIT"}
         base = self.base[0].fluids.regions if self.base else ()
         old, new = ({each.oil_water_contact for each in regions} for regions in (base, fluids.regions))
-        cautions = fluid_cautions(model)
+        cautions = [*self._misplaced(), *fluid_cautions(model)]
         if "SWATINIT" not in model.properties or replaced:
             return cautions
         if given & {"PORO", "PERMX"}:
@@ -110,6 +113,18 @@ class Assembly:
         if old and old != new:
             cautions.append("SWATINIT was made for the old contacts, and has been moved with them.")
         return cautions
+
+    def _misplaced(self) -> Iterator[str]:
+        """On values that have coordinates, and go onto a chosen grid somewhere else."""
+        if (grid := self.grid) is None or isinstance(grid, BareGrid):
+            return
+        for member in (part.ensemble[0] for part in self.parts):
+            if member.grid.shape == grid.shape and not (
+                isinstance(member.grid, BareGrid) or _is_map(member.grid, grid)
+            ):
+                distance = np.abs(member.grid.bounds() - grid.bounds())[:, :2].max()
+                if distance > max(grid.spacing(grid.zone(None))[:2]):
+                    yield f"{member.name} lies {distance:,.0f} m from the chosen grid, and is put on it cell by cell."
 
     def hints(self) -> Hints:
         """What the form should offer of the model's settings."""
@@ -217,7 +232,11 @@ def _placed(member: Property, keyword: str, grid: Grid) -> Property:
             f"{keyword} has {format_shape(member.grid.shape)} cells but the grid has {format_shape(grid.shape)}. "
             "Choose properties of one grid."
         )
-    return replace(member, grid=grid)
+    if member.grid is grid or not is_mirrored(member.grid, grid):
+        return replace(member, grid=grid)
+    if keyword.startswith(_OF_SIDES):
+        raise InputError(f"{keyword} {_MIRRORED}")
+    return replace(member, grid=grid, values=unmirrored(member.values, member.grid, grid))
 
 
 def restructured(model: ReservoirModel, grid: Grid) -> ReservoirModel:
@@ -228,6 +247,8 @@ def restructured(model: ReservoirModel, grid: Grid) -> ReservoirModel:
 def _moved(model: ReservoirModel, grid: Grid) -> ReservoirModel:
     if model.grid is grid:
         return model
+    if model.schedule and is_mirrored(model.grid, grid):
+        raise InputError(f"The schedule of {model.name} {_MIRRORED}")
     return replace(
         model, grid=grid, properties={key: _placed(each, key, grid) for key, each in model.properties.items()}
     )
