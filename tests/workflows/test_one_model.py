@@ -90,8 +90,29 @@ def test_cases_are_refused_for_a_porosity_that_was_not_ranked(project, tmp_path)
     output_of("run ranking --project {} --model {} --porosity {}", project, "field model", ranked)
     output_of("import {} --project {}", saved(tmp_path / "poro_new.npy", np.repeat([0.375, 0.25, 0.125], 4)), project)
     line, cases = "export --project {} --property PORO={} --cases {} --deck {}", "Cases (Ranking 1)"
-    assert "were not picked from poro_new" in refusal_of(line, project, "poro_new", cases, tmp_path / "new")
-    assert "P90" in output_of(line, project, "first", cases, tmp_path / "ranked")
+    for other in ("poro_new", tmp_path / "poro_new.npy"):
+        assert "in another order" in refusal_of(line, project, other, cases, tmp_path / "new")
+    assert "other rock" not in output_of(line, project, "first", cases, tmp_path / "ranked")
+    assert "other rock" not in output_of(f"{line} --realizations 2", project, "poro_new", cases, tmp_path / "named")
+    alike = saved(tmp_path / "alike.npy", np.repeat([0.2, 0.25, 0.3], 4))
+    assert "need not be this model's percentiles" in output_of(line, project, alike, cases, tmp_path / "alike")
+
+
+def test_alternatives_in_one_import_are_not_paired_with_one_another(project, tmp_path):
+    texts = {"a": "PORO\n 4*0.125", "b": "PORO\n 4*0.25", "c": "PERMX\n 4*10", "d": "PERMX\n 4*900"}
+    for name, text in texts.items():
+        (tmp_path / f"{name}.inc").write_text(f"{text} /\n")
+    output_of("import {} {} {} {} --project {}", *(tmp_path / f"{name}.inc" for name in texts), project)
+    model = exported("--project {} --model {}", project, "c model", folder=tmp_path / "case")
+    assert (listed(model, "PORO")[0], listed(model, "PERMX")[0]) == (pytest.approx(0.2), 10)
+
+
+def test_an_include_that_is_imported_again_changes_nothing(project, tmp_path):
+    for name, text in (("a", "PORO\n 4*0.25"), ("b", "PERMX\n 4*500"), ("a", "PORO\n 4*0.25"), ("c", "PORO\n 4*0.125")):
+        (tmp_path / f"{name}.inc").write_text(f"{text} /\n")
+        output_of("import {} --project {}", tmp_path / f"{name}.inc", project)
+    model = exported("--project {}", project, folder=tmp_path / "case")
+    assert (listed(model, "PORO")[0], listed(model, "PERMX")[0]) == (0.125, 500)
 
 
 @pytest.mark.parametrize("with_porosity", [False, True])

@@ -165,7 +165,7 @@ def _all_alike(members: Sequence[Any]) -> bool:
 
 
 def _one_table(members: Sequence[Any]) -> Sequence[Any]:
-    """A facies keeps the code that it first has, and a bare code takes its name. If any holds amounts, all do."""
+    """A facies keeps the code that it first has, and names a file of bare codes. If any holds amounts, all do."""
     if all(isinstance(each, ReservoirModel) and "FACIES" in each.properties for each in members):
         pairs = zip(members, _one_table([each.properties["FACIES"] for each in members]), strict=True)
         return [replace(model, properties=model.properties | {"FACIES": facies}) for model, facies in pairs]
@@ -173,12 +173,14 @@ def _one_table(members: Sequence[Any]) -> Sequence[Any]:
         return members
     if amounts := next((each for each in members if not each.facies), None):
         return [each.measuring(amounts.quantity) for each in members]
-    named = [tuple(facies for facies in each.facies if not facies.is_bare) for each in members]
-    merged = reduce(lambda known, own: match_facies(known, own).table, named)
-    names = {facies.code: facies.name for facies in merged}
-    bare = {facies.code for each in members for facies in each.facies if facies.is_bare}
-    table = facies_table(bare | names.keys(), names)
+    names = {facies.code: facies.name for each in reversed(members) for facies in each.facies if not facies.is_bare}
+    tables = [each.facies if _has_names(each) else facies_table(each.codes, names) for each in members]
+    merged = reduce(lambda known, own: match_facies(known, own).table, tables)
     return [
-        replace(each, values=recode(each.values, match_facies(merged, own).codes), facies=table)
-        for each, own in zip(members, named, strict=True)
+        replace(each, values=recode(each.values, match_facies(merged, own).codes), facies=merged)
+        for each, own in zip(members, tables, strict=True)
     ]
+
+
+def _has_names(member: Property) -> bool:
+    return not all(each.is_bare for each in member.facies)

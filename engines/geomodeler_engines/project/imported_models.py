@@ -1,7 +1,7 @@
 """The grids, properties and reservoir models of imported files, and how they join those in a project."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -30,17 +30,20 @@ def store_files(project: Project, files: Sequence[Items], context: Context) -> l
     whole = [items for items in files if not _lies_on_a_grid(items)]
     loose = _joined([items for items in files if _lies_on_a_grid(items)], project)
     entries: list[Entry] = []
-    for number, items in enumerate([*whole, *loose]):
+    rivals: set[str] = set()
+    for number, (items, is_rival) in enumerate([*((items, False) for items in whole), *loose]):
         context.progress(number / len(files), next(iter(items), ""))
-        entries += store_file(project, items).values()
+        stored = store_file(project, items, rivals).values()
+        entries += stored
+        rivals |= {entry.id for entry in stored if is_rival}
     return entries
 
 
-def store_file(project: Project, items: Items) -> dict[str, Entry]:
-    """The items of one file, by label. Its reservoir model is the parent of the others."""
+def store_file(project: Project, items: Items, rivals: Container[str] = ()) -> dict[str, Entry]:
+    """The items of one file, by label. Its reservoir model is the parent of the others, and builds on no ``rivals``."""
     label = next((label for label, item in items.items() if _is_model(item)), None)
     if _lies_on_a_grid(items):
-        return _store_on_grid(project, items)
+        return _store_on_grid(project, items, rivals)
     if label is None:
         return {label: project.add(label, item) for label, item in items.items()}
     parent = _kept(project, label, items[label])
@@ -74,24 +77,24 @@ def _keywords(items: Items) -> list[str]:
     return list(_by_keyword(items))
 
 
-def _joined(files: list[Items], project: Project) -> list[Items]:
-    """Files on one grid, such as PORO.INC and PERMX.INC, go together unless another has the same keyword."""
+def _joined(files: list[Items], project: Project) -> list[tuple[Items, bool]]:
+    """Files on one grid, such as PORO.INC and PERMX.INC, go together. Rivals share a keyword, and are marked so."""
     groups: dict[tuple[str, bool], list[Items]] = {}
     for items in files:
         has_ensembles = any(isinstance(item, Ensemble) for item in items.values())
         groups.setdefault((project.grid_key(_grid(items)), has_ensembles), []).append(items)
-    joined = []
+    joined: list[tuple[Items, bool]] = []
     for _, group in sorted(groups.items()):
         counts = Counter(keyword for items in group for keyword in _keywords(items))
         rivals = [items for items in group if any(counts[keyword] > 1 for keyword in _keywords(items))]
         together: Items = {}
         for items in (items for items in group if not any(items is each for each in rivals)):
             together |= {free_name(label, together): item for label, item in items.items()}
-        joined += [together, *rivals] if together else rivals
+        joined += [(together, False)] * bool(together) + [(items, True) for items in rivals]
     return joined
 
 
-def _store_on_grid(project: Project, items: Items) -> dict[str, Entry]:
+def _store_on_grid(project: Project, items: Items, rivals: Container[str]) -> dict[str, Entry]:
     """Properties alone give a model of their own: that of their grid, with them in it.
 
     An ensemble of one property needs none, since it takes the place of the model's wherever it is chosen.
@@ -103,7 +106,13 @@ def _store_on_grid(project: Project, items: Items) -> dict[str, Entry]:
     original = _original(project, grid)
     parent = original.id if original else ""
     base = project.load(original.id) if original else ReservoirModel(name, grid, {})
-    earlier = _earlier_files(project, original, base, _keywords(values)) if original else {}
+    files = _later_files(project, original) if original else {}
+    for model, parts in files.items():
+        if (same := _same_file(project, values, parts)) is not None:
+            return same | {name: model}
+    earlier = _inherited(
+        project, base, [own for model, own in files.items() if model.id not in rivals], _keywords(values)
+    )
     if not (ensembles := [item for item in values.values() if isinstance(item, Ensemble)]):
         model = _kept(project, name, with_properties(base, earlier | _by_keyword(values)), parent)
         return {label: _kept(project, label, item, model.id) for label, item in values.items()} | {name: model}
@@ -141,16 +150,32 @@ def _original(project: Project, grid: Grid) -> Entry | None:
     return None
 
 
-def _earlier_files(project: Project, original: Entry, base: ReservoirModel, keywords: list[str]) -> dict[str, Property]:
-    """The properties that files have brought to the original model since, on which a file with these keywords builds.
+def _later_files(project: Project, original: Entry) -> dict[Entry, list[Entry]]:
+    """The model of each file that was imported onto the original, with that file's properties; the newest first."""
+    entries = [entry for entry in project.entries() if not (entry.run or entry.problem)]
+    models = (entry for entry in reversed(entries) if (entry.parent, entry.kind) == (original.id, original.kind))
+    return {model: [entry for entry in entries if entry.parent == model.id] for model in models}
+
+
+def _same_file(project: Project, values: Items, parts: list[Entry]) -> dict[str, Entry] | None:
+    """By label, if these are the very properties."""
+    if [traits_of(item) for item in values.values()] != [entry.traits for entry in parts]:
+        return None
+    entries = dict(zip(values, parts, strict=True))
+    return entries if all(project.holds(entry.id, values[label]) for label, entry in entries.items()) else None
+
+
+def _inherited(
+    project: Project, base: ReservoirModel, files: list[list[Entry]], keywords: list[str]
+) -> dict[str, Property]:
+    """The properties of earlier ``files`` on which one with these keywords builds.
 
     Of files that replace the model's values and share a keyword, only the newest counts. So the PORO of one is never
     paired with the PERMX of its rival.
     """
-    entries = [entry for entry in project.entries() if not (entry.run or entry.problem)]
     found: dict[str, Property] = {}
-    for variant in (entry for entry in reversed(entries) if (entry.parent, entry.kind) == (original.id, original.kind)):
-        own = _by_keyword({entry.id: project.load(entry.id) for entry in entries if entry.parent == variant.id})
+    for parts in files:
+        own = _by_keyword({entry.id: project.load(entry.id) for entry in parts})
         if own.keys().isdisjoint(base.properties) or own.keys().isdisjoint([*keywords, *found]):
             found = own | found
     return found

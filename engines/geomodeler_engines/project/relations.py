@@ -8,8 +8,6 @@ from .records import Entry, Ref
 
 BLIND = "blind test"
 
-_OF_VOLUME = ("FACIES", "PORO", "NTG", "SWAT", "SWATINIT")
-
 
 def without_blind_items(project: Project, entries: Sequence[Entry]) -> list[Entry]:
     """Leave out the parts into which tests split hard data, and all made from them: no default may ignore a well."""
@@ -70,7 +68,7 @@ def companions(project: Project, entry: Entry) -> list[Entry]:
 
 
 def require_current(project: Project, refs: Mapping[str, Iterable[Ref]]) -> None:
-    """Refuse results that were made from inputs which have changed since, and cases picked from other rock."""
+    """Refuse results that were made from inputs which have changed since."""
     stale = project.stale_runs()
     for entry in (project.entry(ref.id) for each in refs.values() for ref in each):
         if entry.run in stale:
@@ -78,30 +76,6 @@ def require_current(project: Project, refs: Mapping[str, Iterable[Ref]]) -> None
                 f"{entry.name} is out of date: an input of {project.run(entry.run).name} has changed since. "
                 "Run it again first (Edit > Rerun all that is out of date)."
             )
-    for cases in (project.entry(ref.id) for ref in refs.get("cases", ())):
-        if project.has_run(cases.run):
-            _require_ranked(project, cases, [ref for each in refs.values() for ref in each if ref.number is None])
-
-
-def _require_ranked(project: Project, cases: Entry, refs: Iterable[Ref]) -> None:
-    ranked = _behind(project, cases.run, set())
-    for entry in (project.entry(ref.id) for ref in refs if ref.id not in ranked):
-        if len(entry.numbers) > 1 and (entry.member == "reservoir model" or _keyword(entry) in _OF_VOLUME):
-            raise InputError(
-                f"{cases.name} were not picked from {entry.name}, so their order need not hold for it. "
-                "Rank that, or choose Realizations (--realizations) instead."
-            )
-
-
-def _behind(project: Project, run_id: str, found: set[str]) -> set[str]:
-    """With the ids of what a run made and read, and so on back."""
-    found |= {entry.id for entry in project.results(run_id).values()}
-    for ref in (ref for refs in project.run(run_id).inputs.values() for ref in refs):
-        if ref.id in project and ref.id not in found:
-            found.add(ref.id)
-            if project.has_run(earlier := project.entry(ref.id).run):
-                _behind(project, earlier, found)
-    return found
 
 
 def _made(entry: Entry) -> str:

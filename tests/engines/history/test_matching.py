@@ -99,6 +99,7 @@ def test_without_a_schedule_the_wells_run_as_they_were_observed(base):
         ({"WOPT": [10_000, 15_000], "WWCT": [0, 0.5]}, "LRAT", "liquid_rate", [100, 100]),
         ({"WOPT": [10_000, 15_000], "WBHP": [150, 140]}, "BHP", "pressure", [15, 14]),
         ({"WOPR": [10, 5], "WWCT": [0.9, np.nan]}, "LRAT", "liquid_rate", [100, 50]),
+        ({"WOPR": [100, 0.1], "WWCT": [0, 0.999]}, "LRAT", "liquid_rate", [100, 100]),
         ({"WOPR": [100, 50]}, "ORAT", "oil_rate", [100, 50]),
     ],
 )

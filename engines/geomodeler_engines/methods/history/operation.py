@@ -19,7 +19,7 @@ from .declarations import HistorySettings
 from .observations import beginning, rows_by_well
 
 # A cut that was rounded up to 1 would give endless water.
-_HIGHEST_CUT = 0.995
+_ROUNDED_CUT = 0.995
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +118,8 @@ def _oil_rates(rows: TimeSeries) -> _Readings:
 def _liquid_rates(rows: TimeSeries, oil: _Readings, ends: Array) -> Array:
     """By report step: as observed, or else from the oil and the water's rate or cut."""
     liquid, water = (_Readings.of(rows, key).step_means(ends) for key in ("WLPR", "WWPR"))
-    cuts = np.minimum(_Readings.of(rows, "WWCT").at(oil.days), _HIGHEST_CUT)
-    by_cut = _Readings(oil.days, oil.values / (1 - cuts)).step_means(ends)
+    cut = _Readings.of(rows, "WWCT")
+    days = np.union1d(oil.days, cut.days) if oil.days.size else oil.days
+    oil_rates, cuts = np.r_[oil.values, 0][np.searchsorted(oil.days, days)], cut.at(days)
+    by_cut = _Readings(days, oil_rates / (1 - np.where(cuts >= 1, _ROUNDED_CUT, cuts))).step_means(ends)
     return np.asarray(np.fmax(liquid, np.where(np.isnan(water), by_cut, np.nan_to_num(oil.step_means(ends)) + water)))

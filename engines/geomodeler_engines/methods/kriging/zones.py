@@ -30,7 +30,14 @@ from ...geostats.lag_table import OnCells
 from ...geostats.transforms import Scale
 from ...geostats.trends import candidate_trends
 from ...geostats.variogram_fit import Scales, fit_variogram
-from ...geostats.variogram_tables import ALL_ROCK, Subject, read_variograms_of, variogram_for, variogram_table
+from ...geostats.variogram_tables import (
+    ALL_ROCK,
+    Subject,
+    read_variograms,
+    read_variograms_of,
+    variogram_for,
+    variogram_table,
+)
 from .declarations import KrigingSettings
 
 _BYTES_PER_CELL = 100
@@ -52,7 +59,7 @@ def krige_zones(
     if column.is_text or column.facies:
         raise InputError(f"{column.name} of {hard.table.name} does not hold amounts. Choose another log.")
     quantity, zones = quantity_of(column.quantity), zones_to_fill(grid, settings.zone)
-    subjects = [Subject(zone.name, ALL_ROCK, _title(column.name, quantity.key)) for zone in zones]
+    subjects = [Subject(zone.name, ALL_ROCK, _title(column, variograms)) for zone in zones]
     models = read_variograms_of(variograms, subjects) if variograms and not settings.typed_covariance() else {}
     scale = Scale.of(column.values[~np.isnan(column.values)], logarithmic=quantity.logarithmic)
     if quantity.logarithmic:
@@ -89,9 +96,11 @@ def krige_zones(
     }
 
 
-def _title(name: str, quantity: str) -> str:
-    """As data analysis names the log in its table."""
-    return "porosity" if quantity in POROSITY else "permeability" if quantity == "PERM" else name
+def _title(column: Column, variograms: Table | None) -> str:
+    """The log's own name if the table uses that, and else as data analysis names it."""
+    if variograms and column.name.casefold() in {each.log.casefold() for each in read_variograms(variograms)}:
+        return column.name
+    return "porosity" if column.quantity in POROSITY else "permeability" if column.quantity == "PERM" else column.name
 
 
 def _covariance(domain: Domain, placed: Placed, given: Covariance | None, sill: float | None) -> Covariance:

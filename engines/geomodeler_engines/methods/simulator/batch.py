@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...core import Context, InputError, ReservoirModel
 from ..flood import Completion, complete_wells
-from .case import Case, as_case, assembled_case, build_case, chosen_realizations, completed
+from .case import Case, as_case, assembled_case, build_case, check_ranked, chosen_realizations, completed
 from .deck import GenericDeck, ready_to_simulate, require_whole
 from .generic_fluids import reservoir_pressure
 from .scheduled_wells import usual_injectors
@@ -104,6 +104,7 @@ class Batch:
     def plan(self, context: Context) -> None:
         """Do once what all decks share, before any is asked for."""
         middle = self.case(Variant(*self.chosen[len(self.chosen) // 2]))
+        check_ranked(self.inputs, self.settings, self.chosen, context)
         if self.flood == "template":
             self._templates.of(middle, context)
             return

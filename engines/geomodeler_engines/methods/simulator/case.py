@@ -14,6 +14,8 @@ from .settings import CaseInputs, CaseSettings
 from .transplanting import assembly_of
 
 _IF_EMPTY = "Fill them, or tick Deactivate empty cells under Advanced (--deactivate-empty)."
+# Pore volumes are alike within this share. A saved table rounds them.
+_SAME_VOLUME = 0.01
 _BYTES_PER_CELL = 300
 _CHECKED_AT_ONCE = ("PORO", "PERMX", *MULTIPLIERS)
 
@@ -45,6 +47,25 @@ def chosen_realizations(inputs: CaseInputs, settings: CaseSettings, context: Con
         if number not in (*longest.numbers, *singled):
             raise InputError(f"There is no realization {number}: the ensemble has {len(longest)}.")
     return chosen
+
+
+def check_ranked(inputs: CaseInputs, settings: CaseSettings, chosen: list[tuple[str, int]], context: Context) -> None:
+    """Picked cases must come with the rock that was ranked. Their pore volumes tell, whatever the cells' size."""
+    if settings.realizations or inputs.cases is None or len(inputs.cases) < 2:
+        return
+    if (column := inputs.cases.find("Pore volume")) is None or column.is_text or not (column.values > 0).all():
+        return
+    assembly = assembly_of(inputs, settings)
+    volumes = np.array([assembly.model(number).pore_volumes().sum() for _, number in chosen])
+    ranked, own = (np.subtract.outer(each, each) / each.mean() for each in (column.values, volumes))
+    said = f"{inputs.cases.name} were picked from other rock"
+    if ((ranked > _SAME_VOLUME) & (own < -_SAME_VOLUME)).any():
+        raise InputError(
+            f"{said}: here their pore volumes are in another order. "
+            "Rank this model, or choose Realizations (--realizations)."
+        )
+    if np.abs(ranked - own).max() > _SAME_VOLUME:
+        context.warn(f"{said}, so they need not be this model's percentiles.")
 
 
 def build_case(name: str, number: int, inputs: CaseInputs, settings: CaseSettings) -> Case:
