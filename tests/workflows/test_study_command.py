@@ -73,3 +73,68 @@ def test_a_study_is_saved_run_extended_and_its_cases_exported(folder):
     np.save("permeability.npy", np.full((8, 2, 10), 100.0))
     call("export --project field --cases 'Cases (Study 1)' --property PERMX=permeability.npy --deck decks")
     assert len(list((folder / "decks").rglob("*.DATA"))) == 3
+
+
+def varied(path):
+    """The draws and the card of a project's newest range."""
+    with Project.open(path, read_only=True) as project:
+        results = project.results(project.runs()[-1].id)
+        return project.load(results["draws"].id), project.load(results["range"].id)
+
+
+@pytest.fixture
+def box_model():
+    np.save("porosity.npy", np.full((4, 3, 2), 0.2))
+    return "--properties porosity.npy --cell-size 10 10 5 --origin 0 0 2000 --project p"
+
+
+def test_ranges_typed_in_two_runs_of_one_engine_are_independent(box_model):
+    call(f"run model {box_model} --contact 2005..2015 --realizations 60")
+    call("run model --model 'Reservoir model (Model 1)' --formation-volume-factor 1.1..1.6 --project p")
+    call("run volumes --model 'Reservoir model (Model 2)' --project p")
+    contacts, factors = (column.values for column in varied("p")[0].columns[-2:])
+    assert (np.ptp(contacts), np.ptp(factors)) == pytest.approx((10, 0.5), rel=0.1)
+    assert abs(np.corrcoef(contacts, factors)[0, 1]) < 0.3
+
+
+@pytest.mark.parametrize(("later", "varies"), [("--contact 2010", False), ("--contact-shift 2", True)])
+def test_a_contact_that_is_fixed_later_no_longer_counts_as_varied(box_model, later, varies):
+    call(f"run model {box_model} --contact 2005..2015")
+    call(f"run volumes --model 'Reservoir model (Model 1)' {later} --formation-volume-factor 1.1..1.3 --project p")
+    assert ("no contact varies" not in varied("p")[1].notes[0]) == varies
+
+
+def test_a_choice_of_models_is_not_called_the_rocks_range(box_model):
+    for contact in (2005, 2015):
+        call(f"run model {box_model} --contact {contact}")
+    call("run volumes --model 'Reservoir model (Model 1) | Reservoir model (Model 2)' --project p")
+    assert "different models" in varied("p")[1].notes[0]
+
+
+def test_fewer_grids_are_used_again_and_other_ensembles_are_cut_with_a_warning(folder):
+    porosities = np.linspace(0.1, 0.3, 12)
+    np.save("many.npy", np.broadcast_to(porosities[:, None, None, None], (12, 4, 3, 2)))
+    np.save("few.npy", np.full((5, 4, 3, 2), 0.5))
+    call("run grid --cells 2 3 --layers 4 --thicknesses 10..30 --realizations 4 --project p")
+    line = "run volumes --project p --grid 'Grid (Grid 1)' --porosity many.npy --out v.csv"
+    assert "used again" not in call(line)
+    bulk, pores = (column(folder / "v.csv", f"{name} volume [m3]") for name in ("Bulk", "Pore"))
+    assert pores / bulk == pytest.approx(porosities, rel=1e-5)
+    assert bulk == pytest.approx(np.tile(bulk[:4], 3))
+    assert "Only 5 realizations exist in every input" in call(f"{line} --permeability few.npy")
+    assert "12 stored realizations are used again" in call(f"{line} --realizations 30")
+
+
+def test_a_study_with_failed_realizations_can_be_extended(folder):
+    np.save("misfit.npy", np.full((4, 3, 3), 0.2))
+    (folder / "box.yaml").write_text(
+        """
+        realizations: 20
+        steps:
+        - {name: Box, engine: grid, settings: {cells: [2, 3], layers: [4], thicknesses: [10..30]}}
+        - {name: Volumes, engine: volumes, inputs: {grid: Box/grid, porosity: {rich.npy: 8, misfit.npy: 2}}}
+        """
+    )
+    call("study run box.yaml --project p")
+    call("study extend --project p --realizations 10")
+    assert len(varied("p")[0]) == 24

@@ -11,7 +11,7 @@ from .table import Column, Table
 
 Member = TypeVar("Member")
 Other = TypeVar("Other")
-About = Literal["", "structure", "contact"]
+About = Literal["", "structure", "contact", "model"]
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ class Chain:
 
     def begin(self, context: Context) -> None:
         """Make the first realization, on which the engines are prepared. A fault of the recipe shows here."""
+        warn_of_unshared(self.stages.values(), len(self.numbers), context)
         walk = Walk(self.numbers[0], context)
         for name in self.stages:
             self._made(name, walk)
@@ -135,7 +136,7 @@ class Chain:
                 else:
                     each = self._fetch(source, origin, walk)
                 given.append(each._replace(item=self.rewrite(stage, each.item)) if self.rewrite else each)
-        record = Realization.joined([*(each.record for each in given), own])
+        record = stage.record_after((each.record for each in given), own)
         settings = stage.settings_with(values, len(self.numbers))
         return Turn(stage, settings, tuple(given), record, self._context_of(stage, walk))
 
@@ -199,8 +200,9 @@ class Chain:
         if len(origin) == 1:
             member = self._memo.get(("lone", id(origin)), lambda: origin[0])
             return Given(source, origin, member, Realization(held=origin.record(1).held))
-        stored = self._stored_numbers
-        number = walk.number if walk.number in stored else stored[(walk.number - 1) % len(stored)]
+        number = _cycled(walk.number, self._stored_numbers)
+        if source.kind == "grid":
+            number = _cycled(number, origin.numbers)
         member, record = walk.memo.get(id(origin), lambda: origin.load(number)), origin.record(number)
         if isinstance(member, Grid) and not varies_in_structure(record):
             record = structural_draws(record, member, "Grid")
@@ -235,7 +237,30 @@ class Chain:
         return needed
 
 
+def _cycled(number: int, stored: tuple[int, ...]) -> int:
+    return number if number in stored else stored[(number - 1) % len(stored)]
+
+
 def stored_ensembles(stages: Iterable[Stage]) -> list[Ensemble[Any]]:
-    """Those among the steps' inputs of which each realization takes its own member."""
-    candidates = [item for stage in stages for source, item in stage.candidates() if not source.once]
-    return [item for item in candidates if isinstance(item, Ensemble) and len(item) > 1]
+    """Those among the steps' inputs that go realization by realization. Grids count only where there are no others."""
+    grids, others = _stored(stages)
+    return others or grids
+
+
+def _stored(stages: Iterable[Stage]) -> tuple[list[Ensemble[Any]], list[Ensemble[Any]]]:
+    """The ensembles of grids, and the others."""
+    given = [(source, item) for stage in stages for source, item in stage.candidates() if not source.once]
+    several = [(source.kind == "grid", item) for source, item in given if isinstance(item, Ensemble) and len(item) > 1]
+    return [item for is_grid, item in several if is_grid], [item for is_grid, item in several if not is_grid]
+
+
+def warn_of_unshared(stages: Iterable[Stage], count: int, context: Context) -> None:
+    """Where so many realizations leave stored ones out for want of partners, or use them again."""
+    _, ensembles = _stored(stages)
+    if not ensembles:
+        return
+    shared = len(set.intersection(*(set(each.numbers) for each in ensembles)))
+    if 0 < shared < max(map(len, ensembles)) and shared <= count:
+        context.warn(f"Only {shared} realizations exist in every input, so only they are used.")
+    if 0 < shared < count:
+        context.warn(f"The {shared} stored realizations are used again, so their share of the range rests on so few.")

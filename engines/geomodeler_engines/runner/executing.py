@@ -13,7 +13,7 @@ from ..geostats.hypercube import shares_by_number
 from ..methods.uncertainty.report import analysis
 from ..methods.uncertainty.sample import Sample
 from .binding import bind_inputs
-from .chain import Chain, stored_ensembles
+from .chain import Chain, stored_ensembles, warn_of_unshared
 from .realizing import Maker, Work, realize_all
 from .results import Results
 from .scenarios import scenario_card
@@ -48,8 +48,9 @@ def _as_given(stage: Stage, results: Results, context: Context) -> None:
         sources = [item for source, item in stage.candidates() if source.ensemble and isinstance(item, Ensemble)]
 
         def inherited(number: int) -> Realization:
-            return Realization.joined([*(each.record(number) for each in sources), Realization(held=stage.held)])
+            return stage.record_after((each.record(number) for each in sources), Realization(held=stage.held))
 
+        warn_of_unshared([stage], len(numbers), context)
         work = Work(engine, prepared, streams, stage.name)
         make_ensembles(work, numbers, results, context.part(engine.prepared_at, REALIZED), inherited)
         ensembles = results.ensembles()
@@ -59,7 +60,7 @@ def _as_given(stage: Stage, results: Results, context: Context) -> None:
 
 def _with_draws(stage: Stage, results: Results, context: Context) -> None:
     numbers = _numbers(stage)
-    shares = shares_by_number(numbers, list(titles_by_key([stage])), stage.streams.for_sampling())
+    shares = shares_by_number(numbers, list(titles_by_key([stage])), stage.for_sampling())
     chain = Chain({stage.name: stage}, numbers, shares, {stage.name: context.outputs}, stage.name, context)
     chain.begin(context.part(0, PREPARED))
     if card := scenario_card([chain.scenarios(stage)]):
@@ -87,8 +88,8 @@ def make_ensembles(
     inherited: Callable[[int], Realization] = lambda number: Realization(),
 ) -> None:
     """Make and store those of the realizations that are not there yet."""
-    wanted = sorted(set(numbers) - results.finished())
-    with closing(realize_all(maker, wanted, context)) as made:
+    finished = results.finished()
+    with closing(realize_all(maker, sorted(set(numbers) - finished), context, any_made=bool(finished))) as made:
         for number, (items, record, _) in made:
             if record.error:
                 context.warn(f"Realization {number} failed, and is left out. {record.error}")

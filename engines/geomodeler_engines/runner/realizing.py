@@ -34,8 +34,9 @@ class Streams:
         step = f"{self.engine}/{self.zone}".encode()
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(number, *step)))
 
-    def for_sampling(self) -> np.random.Generator:
-        return self.of(_SAMPLING)
+    def for_sampling(self, mark: str) -> np.random.Generator:
+        """The ``mark`` sets apart runs of one engine in one zone."""
+        return replace(self, zone=self.zone + mark).of(_SAMPLING)
 
     def for_weighing(self) -> np.random.Generator:
         return self.of(_WEIGHING)
@@ -85,12 +86,13 @@ class Outcome(NamedTuple):
     error: Exception | None = None
 
 
-def realize_all(maker: Maker, numbers: Sequence[int], context: Context) -> Generator[tuple[int, Outcome], None, None]:
-    """Yield realizations as they finish. If none can be made, the first one's error is raised instead."""
+def realize_all(
+    maker: Maker, numbers: Sequence[int], context: Context, *, any_made: bool = False
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Yield realizations as they finish. If none can be made, nor was before, the first one's error is raised."""
     affordable = max(1, free_memory() // 2 // max(1, maker.bytes_each()))
     context = replace(context, workers=min(context.workers, affordable))
     held: dict[int, Outcome] = {}
-    any_made = False
     with closing(
         spread(_realize, maker, numbers, context, lambda done: f"{done} of {len(numbers)} realizations")
     ) as made:

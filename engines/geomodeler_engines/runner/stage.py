@@ -1,17 +1,33 @@
 """A run as the runner sees it: an engine, its loaded inputs and its settings, any of which may be uncertain."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..core import AnyEngine, Choices, Draw, Ensemble, Property, ReservoirModel, Setting, Settings, Source, Surface
+import numpy as np
+
+from ..core import (
+    AnyEngine,
+    Choices,
+    Draw,
+    Ensemble,
+    Property,
+    Realization,
+    ReservoirModel,
+    Setting,
+    Settings,
+    Source,
+    Surface,
+)
 from ..core.ensemble import About
 from ..core.settings import Place
 from ..core.uncertain import Uncertain
 from ..methods.catalog import find_engine
 from .binding import listed_items
 from .realizing import Streams
+
+_ABOUT_KINDS: dict[str, About] = {"grid": "structure", "reservoir model": "model"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +61,7 @@ class Variable:
 
     def draw(self, value: Any) -> Draw:
         if isinstance(self.declared, Source):
-            about: About = "structure" if self.declared.kind == "grid" else ""
-            return Draw(self.title, value.name, step=self.step, about=about)
+            return Draw(self.title, value.name, step=self.step, about=_ABOUT_KINDS.get(self.declared.kind, ""))
         shown = value if isinstance(value, str) else float(value)
         return Draw(self.title, shown, self.declared.unit, self.step, self.declared.about)
 
@@ -100,6 +115,22 @@ class Stage:
             for each in listed:
                 for item in [option.item for option in each.options] if isinstance(each, Choices) else [each]:
                     yield self.sources[name], item
+
+    def for_sampling(self) -> np.random.Generator:
+        """Runs of one engine whose results may meet draw independently: one after another, or each for its own log."""
+        records = (item.record(item.numbers[0]) for _, item in self.candidates() if isinstance(item, Ensemble) and item)
+        earlier = sum(draw.step == self.name for record in records for draw in record.draws)
+        return self.streams.for_sampling("+" * earlier + (getattr(self.settings, "variable", None) or ""))
+
+    def record_after(self, inherited: Iterable[Realization], own: Realization) -> Realization:
+        """A contact that it sets takes the place of the inputs'. A shift, which is 0 unless set, adds to theirs."""
+        shifts = {each.title for each in self._declared.values() if each.default == 0}
+        replaced = {each.name for each in (*own.draws, *own.held) if each.about == "contact"} - shifts
+        before = Realization.joined([*inherited])
+        draws, held = (
+            tuple(each for each in kind if each.name not in replaced) for kind in (before.draws, before.held)
+        )
+        return Realization.joined([replace(before, draws=draws, held=held), own])
 
     @property
     def varies(self) -> bool:

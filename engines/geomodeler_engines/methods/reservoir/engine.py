@@ -69,9 +69,7 @@ class Assembling(Engine[AssemblyInputs, ModelSettings, Assembly]):
     def prepare(
         self, inputs: AssemblyInputs, settings: ModelSettings, rng: np.random.Generator, context: Context
     ) -> Assembly:
-        assembly = inputs.assembly(settings)
-        _warn_of_unshared(assembly.ensembles, context)
-        return assembly
+        return inputs.assembly(settings)
 
     def realize(self, prepared: Assembly, number: int, rng: np.random.Generator, context: Context) -> Items:
         return {"model": prepared.model(number)}
@@ -102,13 +100,7 @@ class CombineZones(Engine[ZoneInputs, Settings, ZoneInputs]):
     def prepare(self, inputs: ZoneInputs, settings: Settings, rng: np.random.Generator, context: Context) -> ZoneInputs:
         if len(inputs.parts) < 2:
             raise InputError("Choose the results of at least two zones.")
-        _warn_of_unshared(inputs.parts, context)
         return inputs
 
     def realize(self, prepared: ZoneInputs, number: int, rng: np.random.Generator, context: Context) -> Items:
         return {"combined": join_zones([part.matching(number) for part in prepared.parts])}
-
-
-def _warn_of_unshared(ensembles: Sequence[Ensemble[Any]], context: Context) -> None:
-    if (count := len(shared_numbers(ensembles))) < max(map(len, ensembles)):
-        context.warn(f"Only {count} realizations exist in every zone, so only they are combined.")

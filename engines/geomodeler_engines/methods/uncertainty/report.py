@@ -27,6 +27,8 @@ def analysis(sample: Sample, measure: str | None = None, against: Sequence[str] 
 def _scope(sample: Sample) -> str:
     """What the range is the range of."""
     varied = {each.draw.about for each in sample.drawn}
+    if "model" in varied:
+        return "The realizations come from different models, each with its own structure and contacts."
     match "structure" in varied, "contact" in varied:
         case True, True:
             return "The structure and the contacts vary between these realizations."
