@@ -97,13 +97,6 @@ def test_ranges_typed_in_two_runs_of_one_engine_are_independent(box_model):
     assert abs(np.corrcoef(contacts, factors)[0, 1]) < 0.3
 
 
-@pytest.mark.parametrize(("later", "varies"), [("--contact 2010", False), ("--contact-shift 2", True)])
-def test_a_contact_that_is_fixed_later_no_longer_counts_as_varied(box_model, later, varies):
-    call(f"run model {box_model} --contact 2005..2015")
-    call(f"run volumes --model 'Reservoir model (Model 1)' {later} --formation-volume-factor 1.1..1.3 --project p")
-    assert ("no contact varies" not in varied("p")[1].notes[0]) == varies
-
-
 def test_a_choice_of_models_is_not_called_the_rocks_range(box_model):
     for contact in (2005, 2015):
         call(f"run model {box_model} --contact {contact}")

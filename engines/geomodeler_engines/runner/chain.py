@@ -46,6 +46,8 @@ class Chain:
     def begin(self, context: Context) -> None:
         """Make the first realization, on which the engines are prepared. A fault of the recipe shows here."""
         warn_of_unshared(self.stages.values(), len(self.numbers), context)
+        if _stored(self.stages.values())[1] and (count := len(self._stored_numbers)) < len(self.numbers):
+            context.warn(f"The {count} stored realizations are used again, so their part of the range rests on so few.")
         walk = Walk(self.numbers[0], context)
         for name in self.stages:
             self._made(name, walk)
@@ -136,7 +138,7 @@ class Chain:
                 else:
                     each = self._fetch(source, origin, walk)
                 given.append(each._replace(item=self.rewrite(stage, each.item)) if self.rewrite else each)
-        record = stage.record_after((each.record for each in given), own)
+        record = Realization.joined([*(each.record for each in given), own])
         settings = stage.settings_with(values, len(self.numbers))
         return Turn(stage, settings, tuple(given), record, self._context_of(stage, walk))
 
@@ -255,12 +257,7 @@ def _stored(stages: Iterable[Stage]) -> tuple[list[Ensemble[Any]], list[Ensemble
 
 
 def warn_of_unshared(stages: Iterable[Stage], count: int, context: Context) -> None:
-    """Where so many realizations leave stored ones out for want of partners, or use them again."""
-    _, ensembles = _stored(stages)
-    if not ensembles:
-        return
-    shared = len(set.intersection(*(set(each.numbers) for each in ensembles)))
-    if 0 < shared < max(map(len, ensembles)) and shared <= count:
+    """Where a run of so many realizations leaves stored ones out, for want of partners."""
+    grids, others = _stored(stages)
+    if others and (shared := len(shared_numbers(others))) <= count and shared < max(map(len, grids + others)):
         context.warn(f"Only {shared} realizations exist in every input, so only they are used.")
-    if 0 < shared < count:
-        context.warn(f"The {shared} stored realizations are used again, so their share of the range rests on so few.")

@@ -48,7 +48,7 @@ def _as_given(stage: Stage, results: Results, context: Context) -> None:
         sources = [item for source, item in stage.candidates() if source.ensemble and isinstance(item, Ensemble)]
 
         def inherited(number: int) -> Realization:
-            return stage.record_after((each.record(number) for each in sources), Realization(held=stage.held))
+            return Realization.joined([*(each.record(number) for each in sources), Realization(held=stage.held)])
 
         warn_of_unshared([stage], len(numbers), context)
         work = Work(engine, prepared, streams, stage.name)

@@ -1,7 +1,7 @@
 """A run as the runner sees it: an engine, its loaded inputs and its settings, any of which may be uncertain."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,6 @@ from ..core import (
     Draw,
     Ensemble,
     Property,
-    Realization,
     ReservoirModel,
     Setting,
     Settings,
@@ -121,16 +120,6 @@ class Stage:
         records = (item.record(item.numbers[0]) for _, item in self.candidates() if isinstance(item, Ensemble) and item)
         earlier = sum(draw.step == self.name for record in records for draw in record.draws)
         return self.streams.for_sampling("+" * earlier + (getattr(self.settings, "variable", None) or ""))
-
-    def record_after(self, inherited: Iterable[Realization], own: Realization) -> Realization:
-        """A contact that it sets takes the place of the inputs'. A shift, which is 0 unless set, adds to theirs."""
-        shifts = {each.title for each in self._declared.values() if each.default == 0}
-        replaced = {each.name for each in (*own.draws, *own.held) if each.about == "contact"} - shifts
-        before = Realization.joined([*inherited])
-        draws, held = (
-            tuple(each for each in kind if each.name not in replaced) for kind in (before.draws, before.held)
-        )
-        return Realization.joined([replace(before, draws=draws, held=held), own])
 
     @property
     def varies(self) -> bool:

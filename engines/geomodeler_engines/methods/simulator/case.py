@@ -14,8 +14,8 @@ from .settings import CaseInputs, CaseSettings
 from .transplanting import assembly_of
 
 _IF_EMPTY = "Fill them, or tick Deactivate empty cells under Advanced (--deactivate-empty)."
-# Pore volumes are alike within this share. A saved table rounds them.
-_SAME_VOLUME = 0.01
+# Pore volumes are alike within the first share of the cases' range, or the second of their mean.
+_OF_THE_RANGE, _ROUNDING = 0.1, 1e-4
 _BYTES_PER_CELL = 300
 _CHECKED_AT_ONCE = ("PORO", "PERMX", *MULTIPLIERS)
 
@@ -58,14 +58,15 @@ def check_ranked(inputs: CaseInputs, settings: CaseSettings, chosen: list[tuple[
     assembly = assembly_of(inputs, settings)
     volumes = np.array([assembly.model(number).pore_volumes().sum() for _, number in chosen])
     ranked, own = (np.subtract.outer(each, each) / each.mean() for each in (column.values, volumes))
-    said = f"{inputs.cases.name} were picked from other rock"
-    if ((ranked > _SAME_VOLUME) & (own < -_SAME_VOLUME)).any():
+    slack, said = max(_OF_THE_RANGE * ranked.max(), _ROUNDING), "The cases were picked from other rock"
+    if inputs.template is None and ((ranked > slack) & (own < -slack)).any():
         raise InputError(
             f"{said}: here their pore volumes are in another order. "
             "Rank this model, or choose Realizations (--realizations)."
         )
-    if np.abs(ranked - own).max() > _SAME_VOLUME:
-        context.warn(f"{said}, so they need not be this model's percentiles.")
+    if np.abs(ranked - own).max() > slack:
+        where = "" if inputs.template is None else " than the template gives them"
+        context.warn(f"{said}{where}, so they need not be this model's percentiles.")
 
 
 def build_case(name: str, number: int, inputs: CaseInputs, settings: CaseSettings) -> Case:
