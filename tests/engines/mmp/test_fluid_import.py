@@ -93,3 +93,18 @@ def test_a_gas_chosen_for_one_row_leaves_the_others_theirs():
         with_gas(table, [1], GASES["Rich gas"])
     gases = [row.fluid.gas for row in read_rows(with_gas(table, [2], GASES["Flue gas"]))]
     assert gases == [{"N2": 100}, {"CO2": 100}, GASES["Flue gas"]]
+
+
+def test_each_oil_has_the_molar_masses_beside_it(tmp_path):
+    text = "Component,Oil A,MW,Oil B,MW\nMethane,40,16,30,16\nPropane,21,44,17,44\nHeptanes plus,39,180,53,300\n"
+    rows = read_rows(imported(tmp_path, f"{text}Temperature [degC],80,,80,\n"))
+    assert [each.fluid.plus_molar_mass for each in rows] == [180, 300]
+
+
+def test_each_gas_has_the_mmp_under_it(tmp_path):
+    text = "Component,Mol %,MW,Gas A,Gas B\nCO2,1,44,80,100\nMethane,39,16,20,\nPropane,21,44,,\nC7+,39,180,,\n"
+    text += "Temperature [degC],80,,,\n"
+    rows = read_rows(imported(tmp_path, f"{text}MMP [MPa],,,27,21\n"))
+    assert [each.fluid.measured for each in rows] == [27, 21]
+    with pytest.raises(InputError, match="under its gas"):
+        read_rows(imported(tmp_path, f"{text}MMP [MPa],21,,,\n"))

@@ -5,6 +5,7 @@ import pytest
 
 from geomodeler_engines.core import BareGrid, BoxGrid, Context, Ensemble, Fluids, InputError, Property, ReservoirModel
 from geomodeler_engines.core.fluids import Equilibrium
+from geomodeler_engines.formats.tables import parse_table
 from geomodeler_engines.methods.mmp.methods import Methods
 from geomodeler_engines.methods.mmp.presets import EXAMPLE
 from geomodeler_engines.methods.mmp.rows import as_table
@@ -111,3 +112,15 @@ def test_water_is_not_counted_as_miscible():
     inputs = {"fluids": FLUIDS, "reservoir": replace(model_at(1800), fluids=fluids)}
     volumes = compute("miscibility", inputs, {"datum_pressure": 40})["volumes"].tables[0]
     assert volumes["Miscible hydrocarbon pore volume"].values == pytest.approx(11 * 500_000 * 0.2 * 0.75)
+
+
+def test_a_measured_saturation_pressure_is_the_floor_at_every_temperature():
+    fluids = parse_table("Name,T [degC],P [MPa],Psat [MPa]\nA,80,22,24\n", "Fluids")
+    margins = compute("miscibility", {"fluids": fluids, "grid": GRID}, {"pressure_gradient": 0})["margin"]
+    assert margins.values[:, 1, 1] == pytest.approx(-2)
+
+
+def test_a_fluids_pressure_holds_at_its_depth():
+    fluids = parse_table("Name,T [degC],P [MPa],Psat [MPa],Depth [m]\nA,80,22,24,1850\n", "Fluids")
+    margins = compute("miscibility", {"fluids": fluids, "grid": GRID}, {"pressure_gradient": 10})["margin"]
+    assert margins.values[:, 1, 1] == pytest.approx([-2, -1, 0, 1], abs=1e-4)

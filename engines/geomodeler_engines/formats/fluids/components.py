@@ -26,19 +26,21 @@ def by_fluid(table: Table) -> Table:
     """The table as it is, or else with a row for each of its oil columns and each of its gas columns."""
     if (names := _component_names(table)) is None:
         return table
-    others = [column for column in table.columns if column is not names]
+    others = [_with_basis_apart(column) for column in table.columns if column is not names]
     rows = _row_headings(names, next((each for each in others if _UNIT_COLUMN.fullmatch(plain(each.name))), None))
     oils, gases = _streams(others)
     if not oils:
         raise InputError(f"{table.name} lists components, but has no column with an oil's shares.")
-    shared = _plus_fraction(rows, others)
     records = []
     floods: list[Column | None] = [*gases] or [None]
     for oil, gas in product(oils, floods):
         title = table.name if _basis(oil) else oil.name
         name = f"{title} + {gas.name}" if gas and len(gases) > 1 else title
         injected = _cells(rows, gas, "Gas") if gas else {}
-        records.append({("Name", ""): name} | shared | injected | _cells(rows, oil, "Oil"))
+        own = _cells(rows, oil, "Oil")
+        if len(gases) > 1 and any(map(_is_mmp, own)):
+            raise InputError(f"{table.name} gives {title} one MMP, but has several gases. Put each MMP under its gas.")
+        records.append({("Name", ""): name} | _plus_fraction(rows, others, oil) | injected | own)
     headings = list(dict.fromkeys(heading for record in records for heading in record))
     if not any(meaning_of(Column(name, np.empty(0), unit)).heading == "T" for name, unit in headings):
         headings.insert(1, ("T", "degC"))
@@ -86,7 +88,7 @@ def _streams(columns: list[Column]) -> tuple[list[Column], list[Column]]:
     """The columns of oils, and those of injection gases. Of one given by mole and by mass, the first is used."""
     described = (_UNIT_COLUMN, *_OF_COMPONENT.values())
     streams: dict[str, Column] = {}
-    for column in map(_with_basis_apart, columns):
+    for column in columns:
         if any(pattern.fullmatch(plain(column.name)) for pattern in described) or not _holds_numbers(column):
             continue
         key = "" if _basis(column) else plain(column.name)
@@ -111,12 +113,12 @@ def _texts(column: Column) -> list[str]:
 
 
 def _cells(rows: list[Column], stream: Column, side: str) -> Cells:
-    """A stream's cells under the headings of a table with a fluid per row. A gas brings nothing but its shares."""
+    """A stream's cells under the headings of a table with a fluid per row. A gas brings only its shares and its MMP."""
     cells: Cells = {}
     share_unit = _basis(stream) or stream.unit
     for row, text in zip(rows, _texts(stream), strict=True):
         meaning = meaning_of(row)
-        if not (text and row.name) or (side == "Gas" and not meaning.component):
+        if not (text and row.name) or (side == "Gas" and not meaning.component and meaning.heading != "MMP"):
             continue
         name, unit = row.name, row.unit
         if meaning.component:
@@ -130,13 +132,25 @@ def _cells(rows: list[Column], stream: Column, side: str) -> Cells:
     return cells
 
 
-def _plus_fraction(rows: list[Column], columns: list[Column]) -> Cells:
-    """The molar mass and the gravity of each plus fraction, from columns that give them for every component."""
+def _is_mmp(heading: tuple[str, str]) -> bool:
+    return meaning_of(Column(heading[0], np.empty(0), heading[1])).heading == "MMP"
+
+
+def _plus_fraction(rows: list[Column], columns: list[Column], oil: Column) -> Cells:
+    """The molar mass and the gravity of each plus fraction, from columns that give them for every component.
+
+    Of several such columns, an oil has the first after its own; or before, if the table begins with one.
+    """
     cells: Cells = {}
-    for (symbol, pattern), column in product(_OF_COMPONENT.items(), columns):
-        for row, text in zip(rows, _texts(column), strict=True) if pattern.fullmatch(plain(column.name)) else ():
-            if text and (component := meaning_of(row).component) and component.last == inf:
-                cells[f"{symbol} {component.title}", column.unit] = text
+    position = columns.index(oil)
+    for symbol, pattern in _OF_COMPONENT.items():
+        places = [place for place, each in enumerate(columns) if pattern.fullmatch(plain(each.name))]
+        before, after = [each for each in places if each < position], [each for each in places if each > position]
+        nearest = (before[::-1] + after if places[:1] == [0] else after + before[::-1])[:1]
+        for column in (columns[place] for place in nearest):
+            for row, text in zip(rows, _texts(column), strict=True):
+                if text and (component := meaning_of(row).component) and component.last == inf:
+                    cells[f"{symbol} {component.title}", column.unit] = text
     return cells
 
 

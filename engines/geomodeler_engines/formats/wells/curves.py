@@ -17,6 +17,7 @@ from .facts import t2_axis
 
 MAX_FACIES = 64
 # A shear log without a unit has that of the compressional one, whose values tell theirs more surely.
+_VERTICAL = re.compile(r"(?<![a-z])(v|vert[a-z]*)(?![a-z])", re.IGNORECASE)
 _TWINS = {"DTS": "DT", "VS": "VP"}
 _NEVER_TRACES = ("PHIT", "PHIE", "NPHI", "DPHI", "SW", "NTG")
 _REMARKS = re.compile(r"remark|comment|descr|note|source|date|field|operator|company|status", re.IGNORECASE)
@@ -156,6 +157,8 @@ def _quantity(column: Column, exact: Mapping[Column, str | None]) -> str:
     if (known := exact[column]) is not None:
         return known
     likely = mnemonics.likely_quantity(column.name)
+    if _VERTICAL.search(column.name) and (likely == "PERM" or column.unit.casefold() == "md"):
+        return "PERMZ"
     if likely:
         return likely if likely not in exact.values() or is_predicted(column.name) else ""
     return "PERM" if column.unit.casefold() == "md" and "PERM" not in exact.values() else ""

@@ -84,6 +84,8 @@ def fluid_cautions(model: ReservoirModel) -> list[str]:
     if any(each.form == "leverett" for each in fluids.height_functions) and "PERMX" in model.properties:
         lacking = np.count_nonzero((model.values("PORO", 0) > 0) & ~model.properties["PERMX"].known)
         cautions += [f"{lacking:,} cells have no permeability, so the function gives them only water."] * bool(lacking)
+    if "SGAS" in model.properties and not fluids.enumerated and model.values("SGAS", 0).any():
+        cautions.append("SGAS counts only in a deck that gives every cell's PRESSURE. Give a gas-oil contact instead.")
     if not (fluids.tables and fluids.regions):
         return cautions
     sharp = [str(number) for number, table in enumerate(fluids.tables, 1) if not np.ptp(table.water[:, -1])]

@@ -99,7 +99,7 @@ def shift_core(labelled: LabelledWell, t2: Array, settings: NmrSettings) -> tupl
     """
     well, bins, typed = labelled.well, labelled.targets.clip(0), settings.core_shift
     if guide := find_plugs(well, *POROSITY):
-        cored, logged = plausible(guide.values, guide.quantity), bins.sum(axis=1)
+        cored, logged = plausible(np.where(guide.values > 0, guide.values, np.nan), guide.quantity), bins.sum(axis=1)
     elif guide := permeability_plugs(well, settings.core_log):
         cored, logged = _logarithm(guide.values), np.log10(bins.sum(axis=1) ** 2 * log_mean(bins, t2))
     else:

@@ -32,8 +32,10 @@ class Gradients:
     def of(cls, inputs: MiscibilityInputs, settings: MiscibilitySettings, fluid: Fluid, grid: Grid) -> "Gradients":
         """All realizations share the datum, so that one whose structure lies deeper has more pressure."""
         given = {"PRESSURE": inputs.pressure, "TEMP": inputs.temperature}
+        is_the_fluids = settings.datum_pressure is None and not isnan(fluid.depth)
+        usual_depth = fluid.depth if is_the_fluids else float(grid.bounds()[:, 2].mean())
         return cls(
-            float(grid.bounds()[:, 2].mean()) if settings.datum_depth is None else settings.datum_depth,
+            usual_depth if settings.datum_depth is None else settings.datum_depth,
             settings.datum_pressure or fluid.pressure,
             settings.pressure_gradient,
             settings.datum_temperature or fluid.temperature,
@@ -43,7 +45,7 @@ class Gradients:
 
     def pressures(self, model: ReservoirModel, depths: Array) -> Array:
         """In MPa, NaN in inactive cells."""
-        if "PRESSURE" in self.per_cell:
+        if "PRESSURE" in self.per_cell or (isnan(self.pressure) and model.fluids.enumerated):
             return _given(model.properties["PRESSURE"], "MPa")
         datum, at_datum = (self.depth, self.pressure) if not isnan(self.pressure) else _datums_of(model)
         return _checked("The pressure", at_datum + self.pressure_gradient / 1000 * (depths - datum), "MPa", model.grid)

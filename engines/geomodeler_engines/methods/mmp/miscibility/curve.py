@@ -1,14 +1,15 @@
 """The recommended MMP of one fluid against temperature."""
 
 from dataclasses import dataclass, field
-from math import ceil, floor, isnan
+from math import ceil, floor, isnan, nan
 
 import numpy as np
 
 from ....core import Array, Context, InputError
+from ..eos.bubble_point import oil_saturation_pressure
 from ..fluid import Fluid
-from ..methods import Methods
-from ..recommendation import Recommendation
+from ..methods import Answer, Methods
+from ..recommendation import Recommendation, above_saturation
 
 NODE_SPACING = 8.0  # degC
 
@@ -50,9 +51,18 @@ class Curve:
         if new := [each for each in temperatures if each not in self._known]:
             fluids = [self.fluid if each == self.fluid.temperature else self.fluid.at(each) for each in new]
             answers = self.methods.answers(fluids, context, "MMP against temperature")
-            self._known.update(zip(new, (answer.recommended for answer in answers), strict=True))
+            self._known.update(zip(new, map(self._recommended, answers), strict=True))
         choices = tuple(self._known[each] for each in temperatures)
         for temperature, choice in zip(temperatures, choices, strict=True):
             if isnan(choice.mmp):
                 raise InputError(f"{self.fluid.name} has no MMP at {temperature:.0f} degC. {choice.reason}")
         return Stretch(np.array(temperatures), choices)
+
+    def _recommended(self, answer: Answer) -> Recommendation:
+        """A measured saturation pressure stays the floor at other temperatures. It moves as the computed one does."""
+        measured = self.fluid.saturation_pressure
+        if isnan(measured) or answer.fluid.temperature == self.fluid.temperature:
+            return answer.recommended
+        computed = oil_saturation_pressure(self.fluid.at(self.fluid.temperature)).pressure
+        change = answer.saturation.pressure / computed if min(computed, answer.saturation.pressure) > 0 else nan
+        return above_saturation(answer.choice, measured if isnan(change) else measured * change)

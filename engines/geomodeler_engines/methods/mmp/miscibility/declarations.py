@@ -53,7 +53,9 @@ class MiscibilityInputs(TunedFluidInputs):
 
 class MiscibilitySettings(MethodSettings):
     fluid: str | None = setting(None, "The name of the fluid in the reservoir; by default the first.")
-    datum_depth: float | None = setting(None, "Where the gradients start; by default mid-grid.", unit="m")
+    datum_depth: float | None = setting(
+        None, "Where the gradients start; by default the fluid's depth, or else mid-grid.", unit="m"
+    )
     datum_pressure: float | None = setting(
         None, "By default the fluid's reservoir pressure, or else the model's.", unit="MPa", gt=0, le=300
     )
