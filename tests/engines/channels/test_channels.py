@@ -237,3 +237,10 @@ def test_a_training_image_for_a_turned_grid_has_its_cells_and_flows_along_its_ax
     assert image.grid.cell_size == (50, 40, 2)
     assert np.diff(image.values, axis=2).astype(bool).mean() < np.diff(image.values, axis=1).astype(bool).mean()
     assert (np.array(image.grid.shape) > grid.shape).all()
+
+
+def test_wells_without_floodplain_are_asked_about_their_codes():
+    context, warnings = Context.collecting()
+    cells = np.array([(k, 10, 10) for k in range(6)])
+    run({"hard": logs(cells, [1, 1, 1, 2, 2, 1])}, context=context, cells=(20, 20, 6), realizations=1)
+    assert any("set the Facies mapping" in each for each in warnings)

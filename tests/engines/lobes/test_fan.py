@@ -127,3 +127,9 @@ def test_misplaced_feeders_are_led_back_to_the_wells_rather_than_dropped():
 def test_a_fan_that_cannot_work_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         build(settings, grid=GRID, hard=logged(np.array([[0, 0, 0]]), np.zeros(GRID.shape)))
+
+
+def test_inactive_columns_do_not_lengthen_a_fan():
+    padded = BoxGrid((20, 40, 90), GRID.cell_size, UTM, active=np.indices((20, 40, 90))[2] < 50)
+    quality = values(build({"preset": "fan", "realizations": 3}, grid=padded)["quality"])
+    assert np.mean(quality[..., 38:50] >= NET) < np.mean(quality[..., :12] >= NET) / 3

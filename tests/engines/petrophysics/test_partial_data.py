@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from geomodeler_engines.core import BoxGrid, Column, HardData, Property, Table
+from geomodeler_engines.core import BoxGrid, Column, HardData, Property, Table, facies_table
 from tests.rock_cases import drill, scattered, simulate, smooth
 
 GRID = BoxGrid((20, 30, 30), (50, 50, 1))
@@ -54,3 +54,13 @@ def test_a_log_of_zeros_and_ones_stays_one():
     (made,) = simulate({"grid": GRID, "hard": hard}, {}, ("property",), "property")
     net = hard.table["NTG"].values.mean()
     assert (np.mean(made == 0), np.mean(made == 1)) == pytest.approx((1 - net, net), abs=0.05)
+
+
+def test_wells_follow_the_facies_mapping_that_conditioned_the_model():
+    rng = np.random.default_rng(0)
+    sand = smooth(SHAPE, (1, 3, 3), rng) > 0.5
+    porosity = np.where(sand, 0.25, 0.05) + 0.01 * rng.normal(size=SHAPE)
+    hard = drill(scattered(SHAPE, 8, rng), FACIES=~sand, PHIT=porosity)
+    facies = Property("Facies", GRID, sand, facies=facies_table([0, 1], {0: "Floodplain", 1: "Channel"}))
+    (made,) = simulate({"facies": facies, "hard": hard}, {"realizations": 1})
+    assert (made[0][sand].mean(), made[0][~sand].mean()) == pytest.approx((0.25, 0.05), abs=0.01)

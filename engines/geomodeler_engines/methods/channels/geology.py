@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import Domain, InputError
 from .declarations import CHANNEL, LEVEE, NAMES, SPLAY, ChannelSettings
-from .logged import Logged, lens_cautions
+from .logged import Logged, coding_cautions, lens_cautions
 
 NET = (CHANNEL, LEVEE, SPLAY)
 USUAL_NET_TO_GROSS = 0.3
@@ -94,7 +94,7 @@ def choose_geology(settings: ChannelSettings, domain: Domain, logged: Logged) ->
         )
     if settings.thickness and wanted_thickness < thickness and domain.shape[0] > 1:
         cautions.append(f"Channels {wanted_thickness:.3g} m thick are thinner than a layer, so they are {dz:.3g} m.")
-    return geology, cautions + lens_cautions(logged)
+    return geology, cautions + coding_cautions(logged) + lens_cautions(logged)
 
 
 def _typed_or(typed: float | None, automatic: float) -> float:

@@ -73,6 +73,14 @@ def place_wells(inputs: ChannelInputs, settings: ChannelSettings, domain: Domain
     return logged
 
 
+def coding_cautions(logged: Logged) -> list[str]:
+    """Wells coded 1 for shale and 2 for sand would be all channel and levee."""
+    if logged.count(FLOODPLAIN) or len(set(logged.wells.values.tolist())) < 2:
+        return []
+    codes = ", ".join(f"{code} as {name.lower()}" for code, name in NAMES.items())
+    return [f"No well holds floodplain. Bare codes are read {codes}. If they mean others, set the Facies mapping."]
+
+
 def lens_cautions(logged: Logged) -> list[str]:
     if not logged.others:
         return []

@@ -96,13 +96,20 @@ def _sides(domain: Domain) -> tuple[float, float, float]:
     return nx * dx, ny * dy, nz * dz
 
 
+def _active_extent(domain: Domain) -> tuple[Floats, Floats]:
+    """The middle and the sides of the active columns, in metres along the box."""
+    columns = np.argwhere(domain.active.any(axis=0))[:, ::-1]
+    first, last = np.array([columns.min(axis=0), columns.max(axis=0) + 1]) * domain.cell_size[:2]
+    return (first + last) / 2, last - first
+
+
 def _azimuth(domain: Domain, settings: LobeSettings) -> float:
     """As typed; else from a typed source to the middle of the grid; else east."""
     if settings.azimuth is not None:
         return settings.azimuth
     if settings.source is None:
         return EAST
-    return float(azimuth_of(domain.grid, np.array(_sides(domain)[:2]) / 2 - _in_box(domain, settings.source)))
+    return float(azimuth_of(domain.grid, _active_extent(domain)[0] - _in_box(domain, settings.source)))
 
 
 def _in_box(domain: Domain, xy: tuple[float, float]) -> Floats:
@@ -182,15 +189,15 @@ def _fan_design(
 
 
 def _source(settings: LobeSettings, domain: Domain, rules: Rules) -> Source:
-    """By default where the line of flow through the middle of the box enters it."""
-    sides, flow = np.array(_sides(domain)[:2]), np.array([math.cos(rules.heading), math.sin(rules.heading)])
+    """By default where the line of flow through the middle of the active cells enters them."""
+    (middle, sides), flow = _active_extent(domain), np.array([math.cos(rules.heading), math.sin(rules.heading)])
     if settings.source is None:
-        place = sides / 2 - flow / np.max(2 * np.abs(flow) / sides)
+        place = middle - flow / np.max(2 * np.abs(flow) / sides)
     else:
         place = _in_box(domain, settings.source)
-    to_far_edge = float((sides / 2 - place) @ flow + np.abs(flow) @ sides / 2)
+    to_far_edge = float((middle - place) @ flow + np.abs(flow) @ sides / 2)
     reach = settings.fan_length or to_far_edge
-    to_box = float(np.linalg.norm(place - place.clip(0, sides)))
+    to_box = float(np.linalg.norm(place - place.clip(middle - sides / 2, middle + sides / 2)))
     if to_far_edge <= 0 or to_box >= min(reach, 20 * sides.max()):
         raise InputError(
             f"The fan misses the grid, whose edge is {to_box:,.0f} m from the source. "

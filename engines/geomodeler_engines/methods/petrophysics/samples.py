@@ -158,6 +158,12 @@ class Wells:
                 raise
             return _NO_DATA
         foreign = ~np.isin(logged.values, model.codes)
+        if not settings.facies_mapping and self._was_mapped(logged, foreign):
+            self._context.warn(
+                f"{model.name} has each of the wells' facies as another of its own, as after a Facies mapping. "
+                "The wells' values count for those."
+            )
+            return _NO_DATA
         if met := set(logged.values[foreign & model.known[tuple(logged.cells.T)]].tolist()):
             names = ", ".join(each.name for each in table if each.code in met)
             self._context.warn(
@@ -165,6 +171,15 @@ class Wells:
                 "To make them count, give a Facies mapping."
             )
         return logged._replace(values=np.where(foreign, NO_FACIES, logged.values))
+
+    def _was_mapped(self, logged: Placed, foreign: Array) -> bool:
+        """Whether the model was conditioned on the wells with their facies in other places than name or code says."""
+        assert self._inputs.facies is not None
+        first, last = (self._inputs.facies[end].values[tuple(logged.cells.T)] for end in (0, -1))
+        inside = first != NO_FACIES
+        own, modelled = np.unique(np.column_stack([logged.values, first])[inside], axis=0).T
+        is_conditioned = np.array_equal(first, last) and len(set(own)) == len(own) and len(set(modelled)) > 1
+        return is_conditioned and bool((first != logged.values)[inside & ~foreign].any())
 
     def _facies_in(self, cells: Array) -> Array:
         """As logged, or else as modelled."""
