@@ -29,7 +29,9 @@ from tests.benchmarks.harness import Figure, Unavailable, data
 from tests.engines.flood import decks
 from tests.lobe_cases import FIXED
 
-TWINS, NOISE, WORKERS = 5, 0.7, 2
+NOISE, WORKERS = 0.7, 2
+# Lobes have few members, so each twin says less.
+TWINS = {"gaussian": 5, "lobes": 10, "egg": 5}
 SHAPE, SIZE = (4, 24, 24), (50.0, 50.0, 2.5)
 STEPS, HISTORY = 40, 14
 LOBE_SHAPE = (8, 20, 20)
@@ -238,7 +240,7 @@ def figures(families=tuple(FAMILIES)):
     if find_flow() is None:
         raise Unavailable("OPM Flow is not installed")
     for family in families:
-        twins = [FAMILIES[family](number) for number in range(TWINS)]
+        twins = [FAMILIES[family](number) for number in range(TWINS[family])]
         for score in twins[0]:
             values = [twin[score] for twin in twins]
             each = ", ".join(f"{value:.3g}" for value in values)
