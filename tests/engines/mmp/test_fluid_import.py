@@ -2,6 +2,7 @@ import pytest
 
 from geomodeler_engines.core import Context, InputError
 from geomodeler_engines.formats.drafts import Corrections, correct, draft_file
+from geomodeler_engines.formats.fluids.components import by_fluid
 from geomodeler_engines.formats.importing import read_items
 from geomodeler_engines.formats.tables import parse_table
 from geomodeler_engines.methods.mmp import GASES, read_rows, with_gas
@@ -108,3 +109,22 @@ def test_each_gas_has_the_mmp_under_it(tmp_path):
     assert [each.fluid.measured for each in rows] == [27, 21]
     with pytest.raises(InputError, match="under its gas"):
         read_rows(imported(tmp_path, f"{text}MMP [MPa],21,,,\n"))
+
+
+@pytest.mark.parametrize(
+    ("headings", "light", "heavy", "masses"),
+    [
+        ("Unit,MW,Oil A,Molar mass,Oil B", "mol%,,30,,30", "mol%,200,40,300,40", [200, 300]),
+        ("Oil A,Oil B,MW", "30,30,", "40,40,200", [200, 200]),
+        ("Oil A,MW,Molar mass", "30,16,", "40,,200", [200]),
+    ],
+)
+def test_molar_masses_may_lead_their_oils_or_be_shared(headings, light, heavy, masses):
+    text = f"Component,{headings}\nMethane,{light}\nPropane,{light}\nC7+,{heavy}\n"
+    assert by_fluid(parse_table(text, "report"))["M C7+"].values.tolist() == masses
+
+
+def test_molar_masses_that_could_be_either_oils_are_refused():
+    text = "Component,Oil A,Oil B,MW,Molar mass\nMethane,30,30,,\nPropane,30,30,,\nC7+,40,40,200,300\n"
+    with pytest.raises(InputError, match="beside its oil"):
+        by_fluid(parse_table(text, "report"))

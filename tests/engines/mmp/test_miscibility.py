@@ -124,3 +124,9 @@ def test_a_fluids_pressure_holds_at_its_depth():
     fluids = parse_table("Name,T [degC],P [MPa],Psat [MPa],Depth [m]\nA,80,22,24,1850\n", "Fluids")
     margins = compute("miscibility", {"fluids": fluids, "grid": GRID}, {"pressure_gradient": 10})["margin"]
     assert margins.values[:, 1, 1] == pytest.approx([-2, -1, 0, 1], abs=1e-4)
+
+
+def test_typing_the_fluids_own_pressure_changes_nothing():
+    inputs = {"fluids": parse_table("Name,T [degC],P [MPa],Depth [m]\nA,80,22,1850\n", "Fluids"), "grid": GRID}
+    untyped, typed = (compute("miscibility", inputs, each)["margin"].values for each in ({}, {"datum_pressure": 22}))
+    np.testing.assert_array_equal(typed, untyped)

@@ -265,3 +265,8 @@ def test_a_cores_vertical_permeability_is_told_from_its_horizontal(saved, names)
     path = saved("Depth [m],{} [mD],{} [mD]\n2000,10,100\n2001,20,200\n".format(*names), "core.csv")
     (well,) = files.read("well", path, Context())
     assert {log.quantity: log.values[0] for log in well.logs} == {"PERMZ": 10, "PERM": 100}
+
+
+def test_a_version_of_a_permeability_is_not_vertical(saved):
+    (well,) = files.read("well", saved("Depth [m],PERM_V2 [mD]\n2000,10\n2001,20\n", "core.csv"), Context())
+    assert [log.quantity for log in well.logs] == ["PERM"]

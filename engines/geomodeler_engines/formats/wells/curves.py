@@ -17,9 +17,10 @@ from .facts import t2_axis
 
 MAX_FACIES = 64
 # A shear log without a unit has that of the compressional one, whose values tell theirs more surely.
-_VERTICAL = re.compile(r"(?<![a-z])(v|vert[a-z]*)(?![a-z])", re.IGNORECASE)
 _TWINS = {"DTS": "DT", "VS": "VP"}
 _NEVER_TRACES = ("PHIT", "PHIE", "NPHI", "DPHI", "SW", "NTG")
+# V2 is a version.
+_VERTICAL = re.compile(r"(?<![a-z])(v(?!\d)|vert[a-z]*)(?![a-z])", re.IGNORECASE)
 _REMARKS = re.compile(r"remark|comment|descr|note|source|date|field|operator|company|status", re.IGNORECASE)
 _BIN = re.compile(r"(.+)\[\d+\]")
 _TIME = re.compile(r"(?:T2[ _]?)?(\d+(?:\.\d+)?) ?ms", re.IGNORECASE)

@@ -32,8 +32,7 @@ class Gradients:
     def of(cls, inputs: MiscibilityInputs, settings: MiscibilitySettings, fluid: Fluid, grid: Grid) -> "Gradients":
         """All realizations share the datum, so that one whose structure lies deeper has more pressure."""
         given = {"PRESSURE": inputs.pressure, "TEMP": inputs.temperature}
-        is_the_fluids = settings.datum_pressure is None and not isnan(fluid.depth)
-        usual_depth = fluid.depth if is_the_fluids else float(grid.bounds()[:, 2].mean())
+        usual_depth = float(grid.bounds()[:, 2].mean()) if isnan(fluid.depth) else fluid.depth
         return cls(
             usual_depth if settings.datum_depth is None else settings.datum_depth,
             settings.datum_pressure or fluid.pressure,
