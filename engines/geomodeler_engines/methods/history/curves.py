@@ -19,6 +19,11 @@ def readings(series: TimeSeries, quantity: str) -> Array:
     return np.where(known, column.to(quantity_of(quantity).unit), np.nan)
 
 
+def steps_of(days: Array, ends: Array) -> Array:
+    """The time step that holds each day; the last for those beyond it."""
+    return np.minimum(np.searchsorted(ends, days - SAME_TIME), len(ends) - 1)
+
+
 class Curves:
     """``changes`` are the days on which a well's control or completion changes. No rate is interpolated across one."""
 
@@ -31,7 +36,7 @@ class Curves:
     def at(self, well: str, quantity: str, days: Array) -> Array:
         """NaN where there is no value, as for the pressure of a shut well."""
         values = self._curve(well, quantity)
-        steps = np.minimum(np.searchsorted(self._days, days - SAME_TIME), len(values) - 1)
+        steps = steps_of(days, self._days)
         is_total = quantity_of(quantity).unit == "Sm3"
         if is_total:
             return np.interp(days, np.r_[0, self._days], np.r_[0, values])

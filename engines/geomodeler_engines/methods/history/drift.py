@@ -14,7 +14,7 @@ from ...core import Array, ReservoirModel, TimeSeries, units
 from ...core.schedule import Step
 from ..flood import storage
 from ..reservoir import beyond_oil_and_water
-from .curves import SAME_TIME, readings
+from .curves import readings, steps_of
 
 # The error of the water injected in all, as a share of that of one rate: 1% beside 8%.
 _OF_THE_TOTAL = 1 / 8
@@ -51,14 +51,10 @@ class Drift(NamedTuple):
         """
         walks = np.cumsum(self.held)
         passed = np.clip((days[:, None] - self.starts) / (self.ends - self.starts), 0, 1)
-        passed *= walks[_steps_of(days, self.ends), None] == walks
+        passed *= walks[steps_of(days, self.ends), None] == walks
         steps = _OF_THE_TOTAL * rate_error * np.sqrt(self.rises * (passed.max(axis=0) @ self.rises))
         modes, sizes, _ = np.linalg.svd(passed * steps / errors[:, None], full_matrices=False)
         return np.asarray(modes * np.sqrt(1 - 1 / np.hypot(1, sizes)))
-
-
-def _steps_of(days: Array, ends: Array) -> Array:
-    return np.minimum(np.searchsorted(ends, days - SAME_TIME), len(ends) - 1)
 
 
 def _injection_rate(step: Step) -> float:
@@ -75,6 +71,6 @@ def _at_a_limit(run: TimeSeries, wells: list[str], ends: Array, limits: Array) -
     """By report step, whether any well is on its pressure ``limits``, which go by step and well."""
     names, places = np.unique(run.wells, return_inverse=True)
     columns = np.array([wells.index(name) if name in wells else -1 for name in names.tolist()])[places]
-    steps = _steps_of(run.days, ends)
+    steps = steps_of(run.days, ends)
     on_limit = (columns >= 0) & (np.abs(readings(run, "WBHP") - limits[steps, columns]) < _AT_LIMIT)
     return np.isin(np.arange(len(ends)), steps[on_limit])

@@ -59,7 +59,8 @@ def krige_zones(
     if column.is_text or column.facies:
         raise InputError(f"{column.name} of {hard.table.name} does not hold amounts. Choose another log.")
     quantity, zones = quantity_of(column.quantity), zones_to_fill(grid, settings.zone)
-    subjects = [Subject(zone.name, ALL_ROCK, _title(column, variograms)) for zone in zones]
+    title = _title(column, variograms)
+    subjects = [Subject(zone.name, ALL_ROCK, title) for zone in zones]
     models = read_variograms_of(variograms, subjects) if variograms and not settings.typed_covariance() else {}
     scale = Scale.of(column.values[~np.isnan(column.values)], logarithmic=quantity.logarithmic)
     if quantity.logarithmic:

@@ -1,6 +1,6 @@
 """A reservoir model from a base model, new properties and settings. What is not replaced stays."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -105,7 +105,7 @@ class Assembly:
         replaced = fluids.height_functions or fluids.water_saturation is not None or given & {"SWAT", "SWATINIT"}
         base = self.base[0].fluids.regions if self.base else ()
         old, new = ({each.oil_water_contact for each in regions} for regions in (base, fluids.regions))
-        cautions = [*self._misplaced(), *fluid_cautions(model)]
+        cautions = [*self._misplaced, *fluid_cautions(model)]
         if "SWATINIT" not in model.properties or replaced:
             return cautions
         if given & {"PORO", "PERMX"}:
@@ -114,17 +114,20 @@ class Assembly:
             cautions.append("SWATINIT was made for the old contacts, and has been moved with them.")
         return cautions
 
-    def _misplaced(self) -> Iterator[str]:
+    @cached_property
+    def _misplaced(self) -> list[str]:
         """On values that have coordinates, and go onto a chosen grid somewhere else."""
         if (grid := self.grid) is None or isinstance(grid, BareGrid):
-            return
+            return []
+        cautions = []
         for member in (part.ensemble[0] for part in self.parts):
-            if member.grid.shape == grid.shape and not (
-                isinstance(member.grid, BareGrid) or _is_map(member.grid, grid)
-            ):
-                distance = np.abs(member.grid.bounds() - grid.bounds())[:, :2].max()
-                if distance > max(grid.spacing(grid.zone(None))[:2]):
-                    yield f"{member.name} lies {distance:,.0f} m from the chosen grid, and is put on it cell by cell."
+            if member.grid.shape != grid.shape or isinstance(member.grid, BareGrid) or _is_map(member.grid, grid):
+                continue
+            distance = np.abs(member.grid.bounds() - grid.bounds())[:, :2].max()
+            if distance > max(grid.spacing(grid.zone(None))[:2]):
+                place = f"{member.name} lies {distance:,.0f} m from the chosen grid"
+                cautions.append(f"{place}, and is put on it cell by cell.")
+        return cautions
 
     def hints(self) -> Hints:
         """What the form should offer of the model's settings."""

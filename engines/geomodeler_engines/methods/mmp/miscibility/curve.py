@@ -1,6 +1,7 @@
 """The recommended MMP of one fluid against temperature."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import ceil, floor, isnan, nan
 
 import numpy as np
@@ -63,6 +64,11 @@ class Curve:
         measured = self.fluid.saturation_pressure
         if isnan(measured) or answer.fluid.temperature == self.fluid.temperature:
             return answer.recommended
-        computed = oil_saturation_pressure(self.fluid.at(self.fluid.temperature)).pressure
+        computed = self._computed_saturation
         change = answer.saturation.pressure / computed if min(computed, answer.saturation.pressure) > 0 else nan
         return above_saturation(answer.choice, measured if isnan(change) else measured * change)
+
+    @cached_property
+    def _computed_saturation(self) -> float:
+        """At the fluid's own temperature, as if none were measured."""
+        return oil_saturation_pressure(self.fluid.at(self.fluid.temperature)).pressure
