@@ -116,12 +116,19 @@ def test_each_gas_has_the_mmp_under_it(tmp_path):
     [
         ("Unit,MW,Oil A,Molar mass,Oil B", "mol%,,30,,30", "mol%,200,40,300,40", [200, 300]),
         ("Oil A,Oil B,MW", "30,30,", "40,40,200", [200, 200]),
+        ("Oil,MW,Gas,Molar mass", "30,,50,", "40,200,0,100", [200]),
+        ("Gas,MW,Oil,Molar mass", "50,,30,", "0,100,40,200", [200]),
         ("Oil A,MW,Molar mass", "30,16,", "40,,200", [200]),
     ],
 )
 def test_molar_masses_may_lead_their_oils_or_be_shared(headings, light, heavy, masses):
     text = f"Component,{headings}\nMethane,{light}\nPropane,{light}\nC7+,{heavy}\n"
     assert by_fluid(parse_table(text, "report"))["M C7+"].values.tolist() == masses
+
+
+def test_a_report_may_give_both_gravity_and_density():
+    text = "Component,Oil A,Oil B,SG,Density [kg/m3]\nMethane,30,30,,\nPropane,30,30,,\nC7+,40,40,0.85,849\n"
+    assert by_fluid(parse_table(text, "report"))["SG C7+"].values.tolist() == [0.85, 0.85]
 
 
 def test_molar_masses_that_could_be_either_oils_are_refused():

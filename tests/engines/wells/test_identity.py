@@ -260,7 +260,10 @@ def test_deck_opens_a_well_only_in_the_cells_of_its_completions(call, saved, tmp
     assert re.findall(r"'A' +1 +1 +(\d)", written) == ["2", "3"]
 
 
-@pytest.mark.parametrize("names", [("Vertical permeability", "Horizontal permeability"), ("Perm V", "Perm H")])
+@pytest.mark.parametrize(
+    "names",
+    [("Vertical permeability", "Horizontal permeability"), ("Perm V", "Perm H"), ("PermV", "PermH"), ("KVERT", "KHOR")],
+)
 def test_a_cores_vertical_permeability_is_told_from_its_horizontal(saved, names):
     path = saved("Depth [m],{} [mD],{} [mD]\n2000,10,100\n2001,20,200\n".format(*names), "core.csv")
     (well,) = files.read("well", path, Context())

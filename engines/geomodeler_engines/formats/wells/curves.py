@@ -20,7 +20,7 @@ MAX_FACIES = 64
 _TWINS = {"DTS": "DT", "VS": "VP"}
 _NEVER_TRACES = ("PHIT", "PHIE", "NPHI", "DPHI", "SW", "NTG")
 # V2 is a version.
-_VERTICAL = re.compile(r"(?<![a-z])(v(?!\d)|vert[a-z]*)(?![a-z])", re.IGNORECASE)
+_VERTICAL = re.compile(r"(?<![a-z])(c?k|perm(eability)?)?v(ert|(?![a-z\d]))", re.IGNORECASE)
 _REMARKS = re.compile(r"remark|comment|descr|note|source|date|field|operator|company|status", re.IGNORECASE)
 _BIN = re.compile(r"(.+)\[\d+\]")
 _TIME = re.compile(r"(?:T2[ _]?)?(\d+(?:\.\d+)?) ?ms", re.IGNORECASE)
