@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -19,7 +19,7 @@ from geomodeler_engines.core import (
     Well,
     merge_wells,
 )
-from geomodeler_engines.core.facies import match_facies
+from geomodeler_engines.core.facies import match_facies, recode
 from geomodeler_engines.core.quantities import alike
 from geomodeler_engines.project import Project
 
@@ -32,6 +32,7 @@ _MOST_POINTS = 30_000
 # More wells than this are drawn finer, so that the rock shows between them.
 CROWD = 300
 T = TypeVar("T")
+Logged = TypeVar("Logged", Column, Log)
 
 
 class WellLine(NamedTuple):
@@ -102,7 +103,8 @@ def markers_for(picture: Picture, wells: list[Well], hard: HardData | None) -> M
     lines, own = _well_lines(near, picture) if look.wells else ((), None)
     if hard is None or not len(hard.table):
         return Markers(lines, tuple(names), colouring=own)
-    xyz, column = positions_of(hard, frame), _variable(hard, picture.subject.property)
+    shown = picture.subject.property
+    xyz, column = positions_of(hard, frame), _in_codes_of(shown, _variable(hard, shown))
     known = np.flatnonzero(np.isfinite(column.values) & np.isfinite(xyz).all(axis=1))
     known = known[:: len(known) // _MOST_POINTS + 1]
     colouring = picture.colouring
@@ -149,6 +151,14 @@ def _foreign(logged: FaciesTable, shown: FaciesTable) -> bool:
     return any(old != new for old, new in codes.items())
 
 
+def _in_codes_of(shown: Property | None, source: Logged) -> Logged:
+    """A facies log in the property's codes, if that has all its facies by name. Then one legend serves both."""
+    if shown is None or not _foreign(source.facies, shown.facies):
+        return source
+    table, codes = match_facies(shown.facies, source.facies)
+    return replace(source, values=recode(source.values, codes), facies=table) if table == shown.facies else source
+
+
 def _colouring(name: str, values: Array, source: Column | Log) -> Colouring:
     return (
         Colouring(name, facies=source.facies)
@@ -191,6 +201,7 @@ def _well_lines(near: list[tuple[Well, Array]], picture: Picture) -> tuple[tuple
     matching = tuple(filter(None, (*alike(shown.quantity), shown.name))) if shown else ()
     names = () if choice == NOTHING else matching if choice == AUTOMATIC else (choice,)
     logs = [next((log for name in names if (log := well.log(name)) and log.values.ndim == 1), None) for well, _ in near]
+    logs = [log and _in_codes_of(shown, log) for log in logs]
     if shown is not None and choice == AUTOMATIC:
         logs = [None if log and _foreign(log.facies, shown.facies) else log for log in logs]
     values = [log.at(depths) if log else None for log, (_, depths) in zip(logs, near, strict=True)]

@@ -81,7 +81,7 @@ def net_to_gross(name, truths, sizes):
     errors = []
     for number, truth in enumerate(truths):
         data = drill(truth, 40, np.random.default_rng([1, number]))
-        modelled = prepared(SHAPE, data, azimuth=90, **sizes).shares.net.mean[1]
+        modelled = prepared(SHAPE, data, azimuth=90, **sizes).zones[0].shares.net.mean[1]
         errors.append(np.array([modelled, np.mean(data[:, 3] > 0)]) - np.mean(truth > 0))
     for mean, own in zip(("mean net-to-gross", "wells' plain mean"), np.transpose(errors), strict=True):
         yield Figure(f"{name}, 40 wells, {mean}: rms error", np.sqrt(np.mean(own**2)))
@@ -94,7 +94,7 @@ def coverage(truths=60):
     for number in range(truths):
         truth = tool("twins").channels(np.random.default_rng([2, number]), vary=1)
         cells = np.array([(k, *divmod(well, 48)) for well in truth.wells for k in range(16)])
-        draws = prepared(truth.facies.shape, np.column_stack([cells, truth.facies[*cells.T]])).shares.net
+        draws = prepared(truth.facies.shape, np.column_stack([cells, truth.facies[*cells.T]])).zones[0].shares.net
         low, high = np.percentile([draws.draw(n + 1, Context())[1] for n in range(50)], [10, 90])
         held.append(low <= truth.facies.mean() <= high)
     yield Figure("3 to 8 wells, all sizes automatic: truths between P90 and P10", np.mean(held), "", "0.7 to 0.9")

@@ -104,6 +104,16 @@ class Context:
         # Listeners and events stay behind when work is sent to a cluster.
         return partial(Context, outputs=self.outputs), ()
 
+    def labelling(self, zone: str) -> "Context":
+        """A context whose draws are named for a zone, if one is given."""
+
+        def label(news: News) -> None:
+            if isinstance(news, Draw) and zone:
+                news = replace(news, name=f"{news.name}, {zone}")
+            self.listener(news)
+
+        return replace(self, listener=label)
+
     def part(self, start: float, stop: float) -> "Context":
         """A context for the step that takes the work from ``start`` to ``stop``."""
 

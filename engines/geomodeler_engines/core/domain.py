@@ -24,6 +24,11 @@ class Placed(NamedTuple):
     values: Array
     wells: Array
 
+    def within(self, top: int, base: int) -> "Placed":
+        """The rows of the layers from ``top`` to just above ``base``, with k counted from ``top``."""
+        rows = (self.cells[:, 0] >= top) & (self.cells[:, 0] < base)
+        return Placed(self.cells[rows] - (top, 0, 0), self.values[rows], self.wells[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Domain:

@@ -68,6 +68,11 @@ def facies_table(codes: Iterable[int], names: Mapping[int, str] | None = None) -
     return tuple(table)
 
 
+def has_names(table: FaciesTable) -> bool:
+    """Whether any of the codes is named."""
+    return not all(each.is_bare for each in table)
+
+
 def coloured_by_name(old: FaciesTable, new: FaciesTable) -> FaciesTable:
     """The new table, in which a bare code that has just been named takes its name's colour, unless it was given one."""
     named = [
@@ -79,6 +84,15 @@ def coloured_by_name(old: FaciesTable, new: FaciesTable) -> FaciesTable:
     for place in named:
         done[place] = replace(new[place], colour=_colour(new[place].code, new[place].name, [*done.values()]))
     return tuple(done[place] for place in range(len(new)))
+
+
+def coloured_like(table: FaciesTable, pattern: FaciesTable) -> FaciesTable:
+    """The table with the colours of its namesakes in ``pattern``. The others give way to those."""
+    colours = {each.key: each.colour for each in pattern}
+    done = {each.code: replace(each, colour=colours[each.key]) for each in table if each.key in colours}
+    for each in table:
+        done.setdefault(each.code, replace(each, colour=_unused(each.colour, [*done.values()])))
+    return tuple(done[each.code] for each in table)
 
 
 def find_facies(table: FaciesTable, wanted: str, owner: str) -> Facies:

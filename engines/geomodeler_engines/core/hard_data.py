@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Array, freeze
 from .errors import InputError
+from .facies import has_names
 from .grid import Grid
 from .table import Column, Table
 
@@ -62,7 +63,7 @@ class HardData:
             places += position_columns(self.xyz, self.heights)
         if self.cells is not None:
             places += [Column(name, values + 1) for name, values in zip("ijk", self.cells.T[::-1], strict=True)]
-        named = [column for column in self.table.columns if not all(each.is_bare for each in column.facies)]
+        named = [column for column in self.table.columns if has_names(column.facies)]
         marked = [column for column in self.table.columns if column.predicted is not None]
         return Table(self.table.name, (*places, *self.table.columns, *map(_names, named), *map(_marks, marked)))
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import Context, Ensemble, Grid, InputError, Item, Items, Property, ReservoirModel, Surface, require_memory
-from ..core.facies import facies_table, match_facies, recode
+from ..core.facies import facies_table, has_names, match_facies, recode
 from ..core.items import grid_of
 from ..core.names import free_name
 from .fitting import moved
@@ -183,4 +183,4 @@ def _one_table(members: Sequence[Any]) -> Sequence[Any]:
 
 
 def _has_names(member: Property) -> bool:
-    return not all(each.is_bare for each in member.facies)
+    return has_names(member.facies)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..core import BareGrid, Grid, HardData, InputError, Settings, Zone, setting
+from ..core import BareGrid, Domain, Grid, HardData, InputError, Settings, Zone, setting
 from .covariance import Covariance, ModelName
 
 Length = Annotated[float, Field(gt=0)]
@@ -49,3 +49,11 @@ def zones_to_fill(grid: Grid, name: str | None) -> list[Zone]:
     edges = sorted({0, grid.shape[0], *(edge for zone in grid.zones for edge in (zone.start, zone.stop))})
     named = {(zone.start, zone.stop): zone for zone in grid.zones}
     return [named.get((top, base), Zone(f"Layers {top + 1} to {base}", top, base)) for top, base in pairwise(edges)]
+
+
+def domains_to_fill(grid: Grid, name: str | None) -> list[Domain]:
+    """Those of the zones to fill that have an active cell."""
+    domains = [Domain(grid, zone) for zone in zones_to_fill(grid, name)]
+    if not (domains := [each for each in domains if grid.active is None or each.active.any()]):
+        raise InputError("The grid has no active cell to fill. Choose another grid or zone.")
+    return domains

@@ -40,3 +40,13 @@ def test_hard_data_take_a_models_colours_only_if_their_codes_can_mean_the_same(n
     hard = HardData(Table("Wells", (facies,)), cells=np.array([[0, 1, 1]]))
     markers = markers_for(Picture(subject_of("", "", model, "", None), Look()), [], hard)
     assert (markers.colouring is not None) == own_legend
+
+
+def test_hard_data_whose_facies_the_model_has_under_other_codes_share_its_legend():
+    table = facies_table([0, 1], {0: "Shale", 1: "Sand"})
+    model = Property("Model", BoxGrid((2, 3, 3)), np.ones((2, 3, 3), np.int16), facies=table)
+    facies = replace(Column("Facies", np.array([0.0])), facies=facies_table([0], {0: "Sand"}))
+    hard = HardData(Table("Wells", (facies,)), cells=np.array([[0, 1, 1]]))
+    markers = markers_for(Picture(subject_of("", "", model, "", None), Look()), [], hard)
+    assert markers.colouring is None
+    assert "#" + bytes(markers.point_colours[0, :3]).hex() == table[1].colour

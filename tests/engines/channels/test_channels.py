@@ -151,7 +151,7 @@ def test_wells_stand_for_their_strips_of_the_valley(azimuth):
     settings = ChannelSettings(cells=box, width=200, thickness=4, azimuth=azimuth)
     engine = find_engine("channels")
     prepared = engine.prepare(ChannelInputs(hard=logs(cells, is_sand)), settings, np.random.default_rng(0), Context())
-    assert prepared.shares.net.mean[1] == pytest.approx((0.5 + 0.1) / 2, abs=0.045)
+    assert prepared.zones[0].shares.net.mean[1] == pytest.approx((0.5 + 0.1) / 2, abs=0.045)
 
 
 def test_a_typed_spread_of_net_to_gross_is_kept():
@@ -185,6 +185,25 @@ def test_the_wells_facies_match_by_name_and_others_become_lenses():
     for cell in cells[np.isin(codes, (0, 3))]:
         bodies, _ = ndimage.label(made.values == made.values[*cell])
         assert np.sum(bodies == bodies[*cell]) > 5
+
+
+def test_each_zone_has_the_facies_of_its_own_wells_in_their_colours():
+    zones = (Zone("River", 0, 8), Zone("Sea", 8, 14), Zone("Undrilled", 14, 20))
+    grid, cells = BoxGrid((20, 50, 60), (50, 50, 2), zones=zones), vertical_wells((14, 50, 60), 6)
+    names = {0: "Floodplain", 1: "Channel", 2: "Offshore", 3: "Lower shoreface"}
+    wells = logs(cells, np.tile([0, 1, 1, 0, 0, 0, 1, 0, 2, 2, 2, 2, 3, 3], 6), names)
+    context, warnings = Context.collecting()
+    results = run({"grid": grid, "hard": wells}, context=context, realizations=10)
+    made, table = cubes(results), results["facies"][0].facies
+    code = {each.name: each.code for each in table}
+    assert set(np.unique(made[:, :8])) == set(np.unique(made[:, 14:])) == {code["Floodplain"], code["Channel"]}
+    assert set(np.unique(made[:, 8:14])) == {code["Offshore"], code["Lower shoreface"]}
+    assert np.mean(made[:, :8] == code["Channel"]) == pytest.approx(3 / 8, abs=0.05)
+    assert np.mean(made[:, 8:14] == code["Offshore"]) == pytest.approx(4 / 6, abs=0.05)
+    assert (made[:, *cells.T] == [code[names[each]] for each in wells.table["Facies"].values]).all()
+    assert {(each.name, each.colour) for each in table} == {(e.name, e.colour) for e in wells.table["Facies"].facies}
+    assert any("No well gives the facies of Undrilled" in each for each in warnings)
+    assert "Net-to-gross, River" in {each.name for each in results["facies"].draws(1)}
 
 
 @pytest.mark.parametrize(
@@ -239,8 +258,9 @@ def test_a_training_image_for_a_turned_grid_has_its_cells_and_flows_along_its_ax
     assert (np.array(image.grid.shape) > grid.shape).all()
 
 
-def test_wells_without_floodplain_are_asked_about_their_codes():
+@pytest.mark.parametrize("names", [None, {1: "Channel", 2: "Levee"}])
+def test_wells_without_floodplain_are_asked_about_their_codes_unless_they_name_them(names):
     context, warnings = Context.collecting()
     cells = np.array([(k, 10, 10) for k in range(6)])
-    run({"hard": logs(cells, [1, 1, 1, 2, 2, 1])}, context=context, cells=(20, 20, 6), realizations=1)
-    assert any("set the Facies mapping" in each for each in warnings)
+    run({"hard": logs(cells, [1, 1, 1, 2, 2, 1], names)}, context=context, cells=(20, 20, 6), realizations=1)
+    assert any("set the Facies mapping" in each for each in warnings) == (names is None)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from ...core import Context, Engine, Grid, Hints, Items, Output, Settings, Well, merge_wells, setting, source
-from ...core.facies import merge_facies
+from ...core.facies import has_names, merge_facies
 from ...core.settings import facies_mapping
 from ..structure.declarations import tops_setting
 from ..structure.misties import USUAL_TOLERANCE
@@ -91,7 +91,7 @@ class Blocking(Engine[BlockingInputs, BlockingSettings, Blocks]):
         names, unplaced = log_names(wells), [well.name for well in wells if well.path is None]
         continuous = [name for name in names if not any((log := well.log(name)) and log.facies for well in wells)]
         tables = [log.facies for well in wells for log in well.logs if log.quantity == "FACIES"]
-        bare = [table for table in tables if all(each.is_bare for each in table)]
+        bare = [table for table in tables if not has_names(table)]
         named = [table for table in tables if table not in bare]
         left_out = [f"Without a head position, and so left out: {', '.join(unplaced)}."] if unplaced else []
         banded = any(log.band is not None for well in wells for log in well.logs)

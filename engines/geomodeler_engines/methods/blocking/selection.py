@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...core import Context, FaciesTable, InputError, Log, Well, facies_table, units
-from ...core.facies import merge_facies, recode, translate_facies
+from ...core.facies import has_names, merge_facies, recode, translate_facies
 from ...core.samples import describe_impossible, possible_values
 
 _ROCK = ("FACIES", "PHIT", "PHIE", "PERM", "NTG", "SW", "VSH")
@@ -86,7 +86,7 @@ def _possible(log: Log, well: Well, context: Context) -> Log:
 
 def _with_one_table(logs: Sequence[Log], mapping: Mapping[str, str]) -> list[Log]:
     """Facies logs in which a name has one code. ``mapping`` names the codes of logs that have no names."""
-    named = [log.facies for log in logs if not all(each.is_bare for each in log.facies)]
+    named = [log.facies for log in logs if has_names(log.facies)]
     if named:
         known = merge_facies(named)[0].table
         logs = [log if log.facies in named else _named_as(log, known, mapping) for log in logs]

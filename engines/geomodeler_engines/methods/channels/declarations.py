@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...core import Grid, GridSettings, HardData, setting, source
+from ...core import Array, Grid, GridSettings, HardData, setting, source
 from ...core.settings import facies_mapping
 from ...geostats.declarations import Length
 
 FLOODPLAIN, CHANNEL, LEVEE, SPLAY = range(4)
 NAMES = {FLOODPLAIN: "Floodplain", CHANNEL: "Channel", LEVEE: "Levee", SPLAY: "Splay"}
+
+
+def is_fluvial(codes: Array) -> Array:
+    """Whether each is one of the model's own four facies, and no lens."""
+    return (codes >= FLOODPLAIN) & (codes <= SPLAY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +32,7 @@ def _spread(of: str, usual: str, unit: str = "") -> Any:
 
 
 class ChannelSettings(GridSettings):
+    zone: str | None = setting(None, "The zone to fill; by default each zone in turn, with its own sizes and shares.")
     cell_size: tuple[Length, Length, Length] = setting(
         (25.0, 25.0, 1.0), "The cells of the box, or of a grid that has no geometry.", unit="m", parts="DX DY DZ"
     )

@@ -8,9 +8,8 @@ import numpy as np
 
 from ...core import BareGrid, Context, Engine, Ensemble, Hints, InputError, Items, Output, facies_table
 from .declarations import NAMES, ChannelInputs, ChannelSettings
-from .geology import choose_geology
-from .logged import place_wells
-from .site import USUAL_CELLS, choose_domain, with_geometry
+from .site import USUAL_CELLS
+from .zones import choose_zones
 
 if TYPE_CHECKING:
     from .preparation import Prepared
@@ -43,16 +42,17 @@ class Channels(Engine[ChannelInputs, ChannelSettings, "Prepared"]):
             "facies_mapping": not named,
         }
         choices = {"zone": [zone.name for zone in grid.zones] if grid else [], "variable": [each.name for each in logs]}
-        automatic: dict[str, Any] = {"cells": USUAL_CELLS}
+        automatic: dict[str, Any] = {"cells": USUAL_CELLS, "zone": "Each in turn"}
         facies = facies_table(NAMES, NAMES)
         try:
-            domain = choose_domain(inputs, settings)
-            logged = place_wells(inputs, settings, domain, Context())
-            geology, cautions = choose_geology(settings, with_geometry(domain, settings), logged)
-            automatic |= {name: float(f"{value:.3g}") for name, value in asdict(geology).items()}
-            facies = logged.without_wells().table
-            hidden |= {"levee_thickness": not geology.levee_width}
-            hidden |= dict.fromkeys(("splay_length", "splay_thickness"), not geology.splay_share)
+            zones, cautions = choose_zones(inputs, settings, Context())
+            geologies = [zone.geology for zone in zones if zone.geology.net_to_gross] or [zones[0].geology]
+            for name in asdict(geologies[0]):
+                values = {float(f"{getattr(each, name):.3g}") for each in geologies}
+                automatic[name] = values.pop() if len(values) == 1 else "By zone"
+            facies = zones[0].logged.without_wells().table
+            hidden |= {"levee_thickness": not automatic["levee_width"]}
+            hidden |= dict.fromkeys(("splay_length", "splay_thickness"), not automatic["splay_share"])
         except InputError as error:
             cautions = [str(error)]
         unused = frozenset(name for name, is_hidden in hidden.items() if is_hidden)
@@ -79,7 +79,7 @@ class Channels(Engine[ChannelInputs, ChannelSettings, "Prepared"]):
     def realization_bytes(self, prepared: "Prepared") -> int:
         from .preparation import BYTES_PER_CELL
 
-        return BYTES_PER_CELL * prepared.domain.grid.size
+        return BYTES_PER_CELL * prepared.grid.size
 
     def summarise(self, prepared: "Prepared", results: Mapping[str, Ensemble[Any]], context: Context) -> Items:
         from .score_card import score_card

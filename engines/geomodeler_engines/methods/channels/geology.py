@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import Domain, InputError
 from .declarations import CHANNEL, LEVEE, NAMES, SPLAY, ChannelSettings
-from .logged import Logged, coding_cautions, lens_cautions
+from .logged import Logged
 
 NET = (CHANNEL, LEVEE, SPLAY)
 USUAL_NET_TO_GROSS = 0.3
@@ -66,6 +66,7 @@ def choose_geology(settings: ChannelSettings, domain: Domain, logged: Logged) ->
     fitted_levee = width * _levee_widths(logged, levee_thickness / thickness)
     splay_layers = logged.bed_layers(SPLAY)
     net_in_wells = logged.share(NET, tuple(NAMES)) if logged.count(*NAMES) else USUAL_NET_TO_GROSS
+    net_to_gross = settings.net_to_gross or float(np.clip(net_in_wells, 0.02, 0.98))
     geology = Geology(
         width=width,
         width_spread=_typed_or(settings.width_spread, USUAL_SPREAD * width),
@@ -76,7 +77,7 @@ def choose_geology(settings: ChannelSettings, domain: Domain, logged: Logged) ->
         azimuth=azimuth,
         azimuth_spread=settings.azimuth_spread,
         wavelength=settings.wavelength or WAVELENGTH * width,
-        net_to_gross=settings.net_to_gross or float(np.clip(net_in_wells, 0.02, 0.98)),
+        net_to_gross=0.0 if logged.has_others_only else net_to_gross,
         levee_width=_typed_or(settings.levee_width, fitted_levee),
         levee_thickness=levee_thickness,
         splay_share=_typed_or(settings.splay_share, min(logged.share((SPLAY,), NET), 0.9)),
@@ -94,7 +95,7 @@ def choose_geology(settings: ChannelSettings, domain: Domain, logged: Logged) ->
         )
     if settings.thickness and wanted_thickness < thickness and domain.shape[0] > 1:
         cautions.append(f"Channels {wanted_thickness:.3g} m thick are thinner than a layer, so they are {dz:.3g} m.")
-    return geology, cautions + coding_cautions(logged) + lens_cautions(logged)
+    return geology, cautions
 
 
 def _typed_or(typed: float | None, automatic: float) -> float:

@@ -7,9 +7,10 @@ import numpy as np
 
 from ...core import Array, Axis, BoxGrid, Card, Chart, Context, Domain, Heatmap, Property, Shape, require_memory
 from .declarations import ChannelInputs, ChannelSettings
-from .geology import Geology, azimuth_of_i, choose_geology
-from .logged import Logged, place_wells
-from .site import Site, choose_domain, with_geometry
+from .geology import Geology, azimuth_of_i
+from .logged import Logged
+from .site import Site
+from .zones import leading_zone
 
 PREVIEW_SHAPE = (40, 160, 160)
 LEAST_IMAGE = (6.0, 10.0, 1.5)  # for a grid: channel thicknesses, widths and wavelengths
@@ -41,7 +42,7 @@ def training_image(
 
     For a grid, the box has the zone's cell size and room for several channels each way. Its x axis is the grid's I.
     """
-    domain, geology, logged = _geology(inputs, settings)
+    _, domain, logged, geology = leading_zone(inputs, settings)
     shape = domain.shape
     if inputs.grid or (inputs.hard and inputs.hard.grid):
         (dx, dy, dz), (thicknesses, widths, wavelengths) = domain.cell_size, LEAST_IMAGE
@@ -54,7 +55,7 @@ def training_image(
 
 def preview_card(inputs: ChannelInputs, settings: ChannelSettings, context: Context) -> Card:
     """A map and a section across the flow, of a piece with the zone's cells."""
-    domain, geology, logged = _geology(inputs, settings)
+    _, domain, logged, geology = leading_zone(inputs, settings)
     nz, ny, nx = np.minimum(domain.shape, PREVIEW_SHAPE).tolist()
     image, (dx, dy, dz) = _in_box(geology, logged, (nz, ny, nx), domain, 0, context), domain.cell_size
     east, north = Axis("East", "m"), Axis("North", "m")
@@ -74,13 +75,6 @@ def preview_card(inputs: ChannelInputs, settings: ChannelSettings, context: Cont
     return Card("Preview", charts=tuple(charts))
 
 
-def _geology(inputs: ChannelInputs, settings: ChannelSettings) -> tuple[Domain, Geology, Logged]:
-    """The domain is in metres."""
-    domain = choose_domain(inputs, settings)
-    logged, metric = place_wells(inputs, settings, domain, Context()), with_geometry(domain, settings)
-    return metric, choose_geology(settings, metric, logged)[0], logged
-
-
 def _in_box(geology: Geology, logged: Logged, shape: Shape, like: Domain, seed: int, context: Context) -> Property:
     from .model import ChannelModel, Shares
     from .preparation import BYTES_PER_CELL, facies_of
@@ -91,4 +85,4 @@ def _in_box(geology: Geology, logged: Logged, shape: Shape, like: Domain, seed: 
     model = ChannelModel.of(geology, Site.of(box), no_wells, rng)
     model = replace(model, courses=replace(model.courses, is_even=True))
     cells = model.realize(Shares(geology.net_to_gross, geology.splay_share, {}), rng, context)
-    return box.embed("Facies", cells.codes.reshape(shape), facies=facies_of(geology, no_wells))
+    return box.embed("Facies", cells.codes.reshape(shape), facies=facies_of([geology], no_wells.table))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core import Context, Domain, FaciesTable, InputError, Placed, facies_table
-from ...core.facies import MOST_FACIES
+from ...core.facies import MOST_FACIES, coloured_like, has_names
 from .declarations import CHANNEL, FLOODPLAIN, LEVEE, NAMES, SPLAY, ChannelInputs, ChannelSettings
 
 # The model takes the first of these names that the wells use, so that later steps match the same wells by name.
@@ -30,16 +30,25 @@ NO_WELLS = Placed(np.empty((0, 3), np.int64), np.empty(0), np.empty(0, str))
 
 
 class Logged(NamedTuple):
-    """``table`` has the model's four facies and any others of the wells, whose cells are in ``wells``."""
+    """``table`` has the model's four facies and any others of the wells, whose cells are in ``wells``.
+
+    ``by_code`` says that neither names nor a mapping told which is which.
+    """
 
     wells: Placed
     table: FaciesTable
+    by_code: bool = False
 
     @property
     def others(self) -> FaciesTable:
         """The facies that only the wells have, commonest first."""
-        found = [each for each in self.table if each.code not in NAMES]
+        found = [each for each in self.table if each.code not in NAMES and self.count(each.code)]
         return tuple(sorted(found, key=lambda each: -self.count(each.code)))
+
+    @property
+    def has_others_only(self) -> bool:
+        """Whether the wells show another setting altogether, such as a marine zone between fluvial ones."""
+        return bool(self.others) and not self.count(*NAMES)
 
     def without_wells(self) -> "Logged":
         return Logged(NO_WELLS, tuple(each for each in self.table if each.code in NAMES))
@@ -67,15 +76,15 @@ def place_wells(inputs: ChannelInputs, settings: ChannelSettings, domain: Domain
     if column.is_text:
         raise InputError(f"{column.name} in {inputs.hard.table.name} holds text. Choose a column of facies.")
     model, mapping = _named_as(column.facies, settings.facies_mapping)
-    logged = Logged(*domain.place_facies(inputs.hard, column, model, mapping, "The channel model", context))
-    if len(logged.table) > MOST_FACIES:
+    wells, table = domain.place_facies(inputs.hard, column, model, mapping, "The channel model", context)
+    if len(table) > MOST_FACIES:
         raise InputError(f"{column.name} has more than {MOST_FACIES} values, so it is no facies log. Choose another.")
-    return logged
+    return Logged(wells, coloured_like(table, column.facies), by_code=not (mapping or has_names(column.facies)))
 
 
 def coding_cautions(logged: Logged) -> list[str]:
     """Wells coded 1 for shale and 2 for sand would be all channel and levee."""
-    if logged.count(FLOODPLAIN) or len(set(logged.wells.values.tolist())) < 2:
+    if not logged.by_code or logged.count(FLOODPLAIN) or len(set(logged.wells.values.tolist())) < 2:
         return []
     codes = ", ".join(f"{code} as {name.lower()}" for code, name in NAMES.items())
     return [f"No well holds floodplain. Bare codes are read {codes}. If they mean others, set the Facies mapping."]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import NO_FACIES, Array, Context, Placed
 from .courses import Courses
-from .declarations import SPLAY
+from .declarations import SPLAY, is_fluvial
 from .geology import Geology
 from .logged import NO_WELLS, Logged
 from .painting import Cells
@@ -42,7 +42,7 @@ class ChannelModel:
         return cls(Courses.of(geology, site, rng), *_at(site, logged.wells), lens_layers)
 
     def realize(self, shares: Shares, rng: np.random.Generator, context: Context, with_places: bool = False) -> Cells:
-        """The wells' cells are left as the bodies give them."""
+        """The wells' cells are left as the bodies give them. Without net rock, the commonest facies is the ground."""
         geology = self.courses.geology
         stacker = Stacker(self.courses, self.logs, rng, context)
         channels, cells = stacker.stack(shares.net * (1 - shares.splay), with_places)
@@ -51,9 +51,15 @@ class ChannelModel:
             missing = shares.net - np.count_nonzero(cells.codes[cells.active]) / cells.active.sum()
             splays = Spreader(SPLAY, geology.splay_length, layers, self.courses, self.wells, cells, rng, context)
             splays.spread(missing, channels)
-        for code, layers in self.lens_layers.items():
+        lens_layers, background = dict(self.lens_layers), None
+        if lens_layers and not geology.net_to_gross:
+            background = next(iter(lens_layers))
+            del lens_layers[background]
+        for code, layers in lens_layers.items():
             lenses = Spreader(code, LENS_LENGTH * geology.width, layers, self.courses, self.wells, cells, rng, context)
             lenses.spread(shares.lenses[code], channels)
+        if background is not None:
+            cells.codes[is_fluvial(cells.codes)] = background
         return cells
 
     def example(self, shares: Shares, rng: np.random.Generator, context: Context) -> Array:

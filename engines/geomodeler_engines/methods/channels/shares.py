@@ -31,15 +31,20 @@ class ShareDraws:
     def draw(self, number: int, context: Context) -> Shares:
         """The shares of realization ``number``. Those that vary are recorded on it."""
 
-        def drawn(draws: ProportionDraws, name: str) -> float:
-            share = float(draws.draw(number, Context())[1])
-            if draws.varies:
-                context.record(name, share, "v/v")
-            return share
+        def drawn(draws: ProportionDraws) -> float:
+            return float(draws.draw(number, Context())[1])
 
-        net = drawn(self.net, "Net-to-gross") if self.net else self.usual.net
-        splay = drawn(self.splay, "Splay share") if self.splay else self.usual.splay
-        lenses = {code: drawn(draws, f"Share of {self.names[code]}") for code, draws in self.lenses.items()}
+        net = drawn(self.net) if self.net else self.usual.net
+        splay = drawn(self.splay) if self.splay else self.usual.splay
+        lenses = {code: drawn(draws) for code, draws in self.lenses.items()}
+        # The lenses and the wells' share of fluvial rock add up to the whole.
+        whole = sum(lenses.values()) + 1 - sum(self.usual.lenses.values())
+        lenses = {code: share / whole for code, share in lenses.items()}
+        named = [("Net-to-gross", self.net, net), ("Splay share", self.splay, splay)]
+        named += [(f"Share of {self.names[code]}", self.lenses[code], share) for code, share in lenses.items()]
+        for name, draws, share in named:
+            if draws and draws.varies:
+                context.record(name, share, "v/v")
         return Shares(net, splay, lenses)
 
 
@@ -84,7 +89,8 @@ def share_draws(
     if spread:
         # As a scale of Student's distribution in the logit.
         prior = spread / (centre * (1 - centre)) * np.sqrt(1 - 2 / PRIOR_FREEDOM)
-    net = draws(evidence, _targets(centre, domain, stated=bool(settings.net_to_gross), trend=trend), prior)
+    targets = _targets(centre, domain, stated=bool(settings.net_to_gross), trend=trend)
+    net = draws(evidence, targets, prior) if usual.net else None
     splay = None
     if usual.splay and settings.splay_share is None:
         evidence = _Evidence.of(example, logged.wells, (SPLAY,), (CHANNEL, LEVEE))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core import Array, Context
 from .courses import Courses, lognormal
-from .declarations import CHANNEL, FLOODPLAIN, SPLAY
+from .declarations import CHANNEL, FLOODPLAIN, SPLAY, is_fluvial
 from .painting import AZIMUTH, Cells
 from .rivers import BENDS, POINTS
 from .shape import down_river, shift_at
@@ -53,7 +53,7 @@ class WellCells(NamedTuple):
 class Spreader:
     """Lays the sheets of one facies, of a usual ``length`` in m and so many ``layers``.
 
-    Splays take only floodplain, and lenses any cell.
+    Splays take only floodplain. A lens at a well takes any cell, and a free one leaves other lenses as they are.
     """
 
     code: int
@@ -79,11 +79,11 @@ class Spreader:
         for cell in np.flatnonzero(unexplained)[np.argsort(wells.layers[unexplained], kind="stable")]:
             if unexplained[cell] and (sheet := self._through(cell, places, cover)):
                 unexplained &= ~sheet.covers(self._flare, at_wells, wells.layers)
-                missing -= self._paint(sheet, places)
+                missing -= self._paint(sheet, places, is_free=False)
         failures = 0
         while missing > 0 and failures < MOST_FAILURES and (channels or self.code != SPLAY):
             sheet = self._at_bend(channels) if self.code == SPLAY else self._anywhere(places)
-            taken = 0 if cover(sheet) is None else self._paint(sheet, places)
+            taken = 0 if cover(sheet) is None else self._paint(sheet, places, is_free=True)
             missing, failures = missing - taken, 0 if taken else failures + 1
 
     @property
@@ -140,7 +140,7 @@ class Spreader:
                 return sheet
         return None
 
-    def _paint(self, sheet: Sheet, places: Array) -> int:
+    def _paint(self, sheet: Sheet, places: Array, *, is_free: bool) -> int:
         """Returns how many more active cells have the facies."""
         self.context.check()
         codes, middle = self.cells.codes, sheet.root + sheet.direction * sheet.length / 2
@@ -150,8 +150,9 @@ class Spreader:
         layers = np.arange(max(sheet.first, 0), min(sheet.first + int(sheet.layers) + 1, len(codes)))
         rows, columns = np.nonzero(sheet.covers(self._flare, places[near], layers[:, None]))
         layers, columns = layers[rows], near[columns]
-        free = codes[layers, columns] == FLOODPLAIN if self.code == SPLAY else codes[layers, columns] != self.code
-        layers, columns = layers[free], columns[free]
+        found = codes[layers, columns]
+        taken = found == FLOODPLAIN if self.code == SPLAY else is_fluvial(found) if is_free else found != self.code
+        layers, columns = layers[taken], columns[taken]
         codes[layers, columns] = self.code
         if len(self.cells.places):
             self.cells.places[:, layers, columns] = np.nan

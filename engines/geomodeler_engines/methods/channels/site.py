@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...core import Array, BareGrid, BoxGrid, Domain, InputError
+from ...core import Array, BareGrid, BoxGrid, Domain, Grid
 from ...geostats.declarations import grid_to_fill
 from .declarations import ChannelInputs, ChannelSettings
 
@@ -13,15 +13,10 @@ USUAL_CELLS = (100, 100, 30)
 SAMPLED_COLUMNS = 400
 
 
-def choose_domain(inputs: ChannelInputs, settings: ChannelSettings) -> Domain:
-    has_grid = inputs.grid or (inputs.hard and inputs.hard.grid and not settings.cells)
-    if has_grid:
-        domain = Domain.of(grid_to_fill(inputs.grid, settings.cells, inputs.hard), settings.zone)
-    else:
-        domain = Domain.of(BoxGrid((settings.cells or USUAL_CELLS)[::-1], settings.cell_size), settings.zone)
-    if domain.grid.active is not None and not domain.active.any():
-        raise InputError("The grid has no active cell to fill. Choose another grid or zone.")
-    return domain
+def choose_grid(inputs: ChannelInputs, settings: ChannelSettings) -> Grid:
+    if inputs.grid or (inputs.hard and inputs.hard.grid and not settings.cells):
+        return grid_to_fill(inputs.grid, settings.cells, inputs.hard)
+    return BoxGrid((settings.cells or USUAL_CELLS)[::-1], settings.cell_size)
 
 
 def with_geometry(domain: Domain, settings: ChannelSettings) -> Domain:

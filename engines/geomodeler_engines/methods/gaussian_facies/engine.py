@@ -24,7 +24,7 @@ from ...core import (
     require_memory,
 )
 from ...core.facies import MOST_FACIES
-from ...geostats.declarations import grid_to_fill, zones_to_fill
+from ...geostats.declarations import domains_to_fill, grid_to_fill
 from .declarations import FaciesInputs, FaciesSettings
 
 if TYPE_CHECKING:
@@ -86,9 +86,7 @@ class GaussianFacies(Engine[FaciesInputs, FaciesSettings, Prepared]):
         require_memory(grid.shape, _BYTES_PER_CELL)
         logged, table = _wells(inputs, settings, grid, context)
         _require_facies(table, settings)
-        domains = [Domain(grid, zone) for zone in zones_to_fill(grid, settings.zone)]
-        if not (domains := [each for each in domains if each.active.any()]):
-            raise InputError("The grid has no active cell to fill. Choose another grid or zone.")
+        domains = domains_to_fill(grid, settings.zone)
         return Prepared(
             grid, table, tuple(model_zone(inputs, settings, each, table, logged, rng, context) for each in domains)
         )

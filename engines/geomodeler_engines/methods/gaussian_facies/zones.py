@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core import Array, Context, Domain, Draw, FaciesTable, Placed
-from ...core.context import News
+from ...core import Array, Context, Domain, FaciesTable, Placed
 from ...geostats.covariance import Covariance, azimuth_on_grid
 from ...geostats.declustering import declustering_weights
 from ...geostats.proportion_draws import ProportionDraws, choose_doubt, proportion_draws
@@ -49,7 +48,7 @@ class ZoneModel:
     def realize(self, number: int, rng: np.random.Generator, context: Context) -> Array:
         """Facies codes in the zone's cells."""
         assert self.draws is not None
-        own = self._naming_the_zone(context)
+        own = context.labelling(self.domain.zone.name if self.labelled else "")
         targets = self.targets.with_overall(self.draws.draw(number, own))
         ranks = stratified_ranks([self.seed], number, 2 * len(self.levels)).reshape(-1, 2)
         covariances = [self.covariance(*each) for each in zip(self.levels, ranks, strict=True)]
@@ -90,14 +89,6 @@ class ZoneModel:
             open_cells &= bands == 0
         return codes
 
-    def _naming_the_zone(self, context: Context) -> Context:
-        def listen(news: News) -> None:
-            if isinstance(news, Draw) and self.labelled:
-                news = replace(news, name=f"{news.name}, {self.domain.zone.name}")
-            context.listener(news)
-
-        return replace(context, listener=listen)
-
 
 def model_zone(
     inputs: FaciesInputs,
@@ -110,22 +101,22 @@ def model_zone(
 ) -> ZoneModel:
     """``logged`` are the wells of the whole grid. A zone has the facies that its wells meet, and typed ones."""
     everywhere, zone = logged or _NO_WELLS, domain.zone
-    rows = (everywhere.cells[:, 0] >= zone.start) & (everywhere.cells[:, 0] < zone.stop)
-    wells = Placed(everywhere.cells[rows] - (zone.start, 0, 0), everywhere.values[rows], everywhere.wells[rows])
-    if logged and not rows.any() and not settings.proportions:
+    wells = everywhere.within(zone.start, zone.stop)
+    is_logged = len(wells.values) > 0
+    if logged and not is_logged and not settings.proportions:
         context.warn(f"No well gives the facies of {zone.name}, so it takes the other zones' proportions.")
-    scales, known = Scales.of(domain), wells if rows.any() else everywhere
+    scales, known = Scales.of(domain), wells if is_logged else everywhere
     has_curves = inputs.proportion_curves is not None or bool(inputs.probabilities)
     wanted = {*known.values.tolist(), *(settings.proportions or ())}
     facies = tuple(each for each in table if each.code in wanted or has_curves)
     codes = [each.code for each in facies]
     if settings.curves_from_wells is None and inputs.proportion_curves is None:
         settings = settings.model_copy(update={"curves_from_wells": _has_vertical_trend(domain, scales, wells)})
-    elif logged and not rows.any():
+    elif logged and not is_logged:
         settings = settings.model_copy(update={"curves_from_wells": False})
     targets = make_targets(inputs, settings, facies, _usual_shares(codes, known, scales), domain, wells)
     rule, places = (
-        choose_rule(codes, wells if rows.any() else everywhere, settings),
+        choose_rule(codes, wells if is_logged else everywhere, settings),
         np.searchsorted(codes, wells.values),
     )
     levels = []
@@ -149,7 +140,7 @@ def model_zone(
         domain, scales, wells, targets, rule, tuple(levels), azimuth, fixed, int(rng.integers(2**63)), labelled
     )
     doubt = choose_doubt(targets, wells, own_grid=is_field, fixed=settings.fix_proportions)
-    prior = {"prior_spread": _PRIOR_SPREAD} if rows.any() and not targets.stated else {}
+    prior = {"prior_spread": _PRIOR_SPREAD} if is_logged and not targets.stated else {}
     return replace(model, draws=proportion_draws(targets, model.example(rng, context), wells, doubt, rng, **prior))
 
 

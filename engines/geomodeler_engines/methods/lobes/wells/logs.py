@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core import POROSITY, Column, Context, Domain, HardData, InputError, Placed, units
+from ....core.facies import has_names
 from ..geology.rules import Cells, Floats
 from .scales import decades
 from .settings import LogKind, RockSettings
@@ -87,7 +88,7 @@ def _leading_log(
 def _lone_fraction(hard: HardData) -> Column | None:
     """The only plain column, if it could be quality."""
     plain = [each for each in hard.table.columns if not (each.is_text or each.quantity)]
-    if len(plain) != 1 or plain[0].unit or not all(each.is_bare for each in plain[0].facies):
+    if len(plain) != 1 or plain[0].unit or has_names(plain[0].facies):
         return None
     return None if np.any((plain[0].values < 0) | (plain[0].values > 1)) else plain[0]
 
