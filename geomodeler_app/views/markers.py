@@ -201,9 +201,11 @@ def _well_lines(near: list[tuple[Well, Array]], picture: Picture) -> tuple[tuple
     matching = tuple(filter(None, (*alike(shown.quantity), shown.name))) if shown else ()
     names = () if choice == NOTHING else matching if choice == AUTOMATIC else (choice,)
     logs = [next((log for name in names if (log := well.log(name)) and log.values.ndim == 1), None) for well, _ in near]
-    logs = [log and _in_codes_of(shown, log) for log in logs]
-    if shown is not None and choice == AUTOMATIC:
-        logs = [None if log and _foreign(log.facies, shown.facies) else log for log in logs]
+    if shown is not None:
+        recoded = [log and _in_codes_of(shown, log) for log in logs]
+        fitting = [None if log and _foreign(log.facies, shown.facies) else log for log in recoded]
+        # A chosen log is drawn in every well, so all of them are recoded or none.
+        logs = fitting if choice == AUTOMATIC or fitting.count(None) == logs.count(None) else logs
     values = [log.at(depths) if log else None for log, (_, depths) in zip(logs, near, strict=True)]
     colouring, own = picture.colouring, None
     first = next(filter(None, logs), None)

@@ -206,6 +206,15 @@ def test_each_zone_has_the_facies_of_its_own_wells_in_their_colours():
     assert "Net-to-gross, River" in {each.name for each in results["facies"].draws(1)}
 
 
+def test_a_zone_of_one_other_facies_takes_no_part_in_the_sizes_or_the_draws():
+    grid = BoxGrid((12, 40, 40), (25, 25, 2), zones=(Zone("River", 0, 8), Zone("Sea", 8, 12)))
+    names = {0: "Floodplain", 1: "Channel", 2: "Offshore"}
+    wells = logs(vertical_wells(grid.shape, 6), np.tile([0, 1, 0, 0, 1, 0, 1, 0, 2, 2, 2, 2], 6), names)
+    results = run({"grid": grid, "hard": wells}, wavelength=800)
+    assert len(np.unique(cubes(results)[:, 8:])) == 1
+    assert [each.name for each in results["facies"].draws(1)] == ["Net-to-gross, River"]
+
+
 @pytest.mark.parametrize(
     ("names", "codes", "settings", "message"),
     [

@@ -118,6 +118,7 @@ def test_each_gas_has_the_mmp_under_it(tmp_path):
         ("Oil A,Oil B,MW", "30,30,", "40,40,200", [200, 200]),
         ("Oil,MW,Gas,Molar mass", "30,,50,", "40,200,0,100", [200]),
         ("Gas,MW,Oil,Molar mass", "50,,30,", "0,100,40,200", [200]),
+        ("Oil A,Gas A,MW,Oil B,Gas B,Molar mass", "30,50,,30,50,", "40,0,200,40,0,300", [200, 200, 300, 300]),
         ("Oil A,MW,Molar mass", "30,16,", "40,,200", [200]),
     ],
 )
@@ -126,9 +127,17 @@ def test_molar_masses_may_lead_their_oils_or_be_shared(headings, light, heavy, m
     assert by_fluid(parse_table(text, "report"))["M C7+"].values.tolist() == masses
 
 
-def test_a_report_may_give_both_gravity_and_density():
-    text = "Component,Oil A,Oil B,SG,Density [kg/m3]\nMethane,30,30,,\nPropane,30,30,,\nC7+,40,40,0.85,849\n"
-    assert by_fluid(parse_table(text, "report"))["SG C7+"].values.tolist() == [0.85, 0.85]
+@pytest.mark.parametrize(
+    ("headings", "light", "heavy", "gravities"),
+    [
+        ("Oil A,Oil B,SG,Density [kg/m3]", "30,30,,", "40,40,0.85,849", [0.85, 0.85]),
+        ("Oil,Density [kg/m3],SG", "30,300,", "40,,0.85", [0.85]),
+        ("Oil A,SG,Oil B,Density", "30,,30,", "40,0.8,40,0.9", [0.8, 0.9]),
+    ],
+)
+def test_a_report_may_give_both_gravity_and_density(headings, light, heavy, gravities):
+    text = f"Component,{headings}\nMethane,{light}\nPropane,{light}\nC7+,{heavy}\n"
+    assert by_fluid(parse_table(text, "report"))["SG C7+"].values.tolist() == gravities
 
 
 def test_molar_masses_that_could_be_either_oils_are_refused():

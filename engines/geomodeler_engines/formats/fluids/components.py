@@ -40,7 +40,7 @@ def by_fluid(table: Table) -> Table:
         own = _cells(rows, oil, "Oil")
         if len(gases) > 1 and any(map(_is_mmp, own)):
             raise InputError(f"{table.name} gives {title} one MMP, but has several gases. Put each MMP under its gas.")
-        records.append({("Name", ""): name} | _plus_fraction(rows, others, oils + gases, oil) | injected | own)
+        records.append({("Name", ""): name} | _plus_fraction(rows, others, oils, gases, oil) | injected | own)
     headings = list(dict.fromkeys(heading for record in records for heading in record))
     if not any(meaning_of(Column(name, np.empty(0), unit)).heading == "T" for name, unit in headings):
         headings.insert(1, ("T", "degC"))
@@ -136,21 +136,22 @@ def _is_mmp(heading: tuple[str, str]) -> bool:
     return meaning_of(Column(heading[0], np.empty(0), heading[1])).heading == "MMP"
 
 
-def _plus_fraction(rows: list[Column], columns: list[Column], streams: list[Column], oil: Column) -> Cells:
+def _plus_fraction(
+    rows: list[Column], columns: list[Column], oils: list[Column], gases: list[Column], oil: Column
+) -> Cells:
     """The molar mass and the gravity of each plus fraction, from columns that give them for every component."""
-    cells: Cells = {}
+    found: dict[str, tuple[str, str]] = {}
     for symbol, pattern in _OF_COMPONENT.items():
         giving = [each for each in columns if pattern.fullmatch(plain(each.name))]
-        giving = [each for each in giving if _is_density(each) == _is_density(giving[0])]
-        for column in _beside(oil, streams, giving, columns):
+        own = _beside(oil, oils + gases, giving, columns) or _beside(oil, oils, giving, columns)
+        is_gravity_and_density = sorted("density" in plain(each.name) for each in giving) == [False, True]
+        if giving and not own and not is_gravity_and_density:
+            raise InputError(f"Several columns could give the {giving[0].name} of {oil.name}. Put each beside its oil.")
+        for column in own or giving:
             for row, text in zip(rows, _texts(column), strict=True):
                 if text and (component := meaning_of(row).component) and component.last == inf:
-                    cells[f"{symbol} {component.title}", column.unit] = text
-    return cells
-
-
-def _is_density(column: Column) -> bool:
-    return "density" in plain(column.name)
+                    found.setdefault(f"{symbol} {component.title}", (column.unit, text))
+    return {(name, unit): text for name, (unit, text) in found.items()}
 
 
 def _beside(oil: Column, streams: list[Column], giving: list[Column], columns: list[Column]) -> list[Column]:
@@ -159,9 +160,7 @@ def _beside(oil: Column, streams: list[Column], giving: list[Column], columns: l
         return giving
     ordered = columns[::-1] if columns.index(giving[0]) < min(map(columns.index, streams)) else columns
     span = list(takewhile(lambda each: each not in streams, ordered[ordered.index(oil) + 1 :]))
-    if not (own := [each for each in giving if each in span]):
-        raise InputError(f"Several columns could give the {giving[0].name} of {oil.name}. Put each beside its oil.")
-    return own
+    return [each for each in giving if each in span]
 
 
 def _column(name: str, unit: str, texts: list[str]) -> Column:

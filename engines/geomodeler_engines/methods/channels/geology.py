@@ -56,6 +56,9 @@ def azimuth_of_i(domain: Domain) -> float:
 
 def choose_geology(settings: ChannelSettings, domain: Domain, logged: Logged) -> tuple[Geology, list[str]]:
     """Also what the user should know of it. ``domain`` is in metres."""
+    if logged.has_others_only:
+        # There are no channels, and only their width matters: it sizes the lenses.
+        settings = ChannelSettings(width=settings.width)
     dx, dy, dz = domain.cell_size
     azimuth = _typed_or(settings.azimuth, azimuth_of_i(domain))
     least_width = _least_width(azimuth - azimuth_of_i(domain), dx, dy)

@@ -38,12 +38,13 @@ class ShareDraws:
         splay = drawn(self.splay) if self.splay else self.usual.splay
         lenses = {code: drawn(draws) for code, draws in self.lenses.items()}
         # The lenses and the wells' share of fluvial rock add up to the whole.
-        whole = sum(lenses.values()) + 1 - sum(self.usual.lenses.values())
+        fluvial = 1 - sum(self.usual.lenses.values()) if self.usual.net else 0.0
+        whole = sum(lenses.values()) + fluvial
         lenses = {code: share / whole for code, share in lenses.items()}
         named = [("Net-to-gross", self.net, net), ("Splay share", self.splay, splay)]
         named += [(f"Share of {self.names[code]}", self.lenses[code], share) for code, share in lenses.items()]
         for name, draws, share in named:
-            if draws and draws.varies:
+            if draws and draws.varies and share < 1:
                 context.record(name, share, "v/v")
         return Shares(net, splay, lenses)
 
