@@ -1,6 +1,7 @@
 """Painting the logs of one track. The work grows with the pixels in view and not with the samples."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +52,18 @@ class Layer:
 
     def __init__(self, curve: Curve) -> None:
         self.curve = curve
-        self._tops, self._bases = curve.log.spans()
         self._traces: dict[int, tuple[Array, Array]] = {}
+
+    @cached_property
+    def _spans(self) -> tuple[Array, Array]:
+        """Found on first use: most wells of a long section are out of view."""
+        return self.curve.log.spans()
 
     def sample_at(self, depths: Array) -> Array:
         """The sample that stands for each depth, or -1."""
-        sample = np.searchsorted(self._tops, depths, "right") - 1
-        return np.where(depths <= self._bases[sample], sample, -1)
+        tops, bases = self._spans
+        sample = np.searchsorted(tops, depths, "right") - 1
+        return np.where(depths <= bases[sample], sample, -1)
 
     def across_rows(self, window: Window, values: Array | None = None) -> Array:
         """Where the log, or other values at its depths, lie across the track in each row; NaN in gaps."""
@@ -89,7 +95,7 @@ class Layer:
             across, depths = log.values[seen], log.measured_depth[seen]
         elif log.holds_down:
             across = np.repeat(log.values[seen], 2)
-            depths = np.column_stack([self._tops[seen], self._bases[seen]]).ravel()
+            depths = np.column_stack([edges[seen] for edges in self._spans]).ravel()
         else:
             across, depths = self._trace_in(window, max(1, (stop - start) // window.rows))
         x, y = window.x(self.curve.across(across)), window.y(depths)
@@ -119,7 +125,8 @@ class Layer:
         log = self.curve.log
         values, groups = log.values, np.arange(0, len(log.values), step)
         depths = log.measured_depth[groups]
-        gaps = 1 + np.flatnonzero(self._bases[groups[1:] - 1] < self._tops[groups[1:]] - 1e-6)
+        tops, bases = self._spans
+        gaps = 1 + np.flatnonzero(bases[groups[1:] - 1] < tops[groups[1:]] - 1e-6)
         if step > 1:
             ends = np.column_stack([np.fmin.reduceat(values, groups), np.fmax.reduceat(values, groups)])
             # Every other row runs backward, which halves the length of the line.
