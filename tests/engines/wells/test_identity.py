@@ -262,7 +262,17 @@ def test_deck_opens_a_well_only_in_the_cells_of_its_completions(call, saved, tmp
 
 @pytest.mark.parametrize(
     "names",
-    [("Vertical permeability", "Horizontal permeability"), ("Perm V", "Perm H"), ("PermV", "PermH"), ("KVERT", "KHOR")],
+    [
+        ("Vertical permeability", "Horizontal permeability"),
+        ("Perm V", "Perm H"),
+        ("PermV", "PermH"),
+        ("KVERT", "KHOR"),
+        ("CKVL", "CKHL"),
+        ("VPERM", "HPERM"),
+        ("KvAir", "KhAir"),
+        ("CoreKv", "CoreKh"),
+        ("KZ", "KX"),
+    ],
 )
 def test_a_cores_vertical_permeability_is_told_from_its_horizontal(saved, names):
     path = saved("Depth [m],{} [mD],{} [mD]\n2000,10,100\n2001,20,200\n".format(*names), "core.csv")
@@ -270,6 +280,7 @@ def test_a_cores_vertical_permeability_is_told_from_its_horizontal(saved, names)
     assert {log.quantity: log.values[0] for log in well.logs} == {"PERMZ": 10, "PERM": 100}
 
 
-def test_a_version_of_a_permeability_is_not_vertical(saved):
-    (well,) = files.read("well", saved("Depth [m],PERM_V2 [mD]\n2000,10\n2001,20\n", "core.csv"), Context())
+@pytest.mark.parametrize("name", ["PERM_V2", "PermValue", "KValue"])
+def test_a_version_or_a_value_of_a_permeability_is_not_vertical(saved, name):
+    (well,) = files.read("well", saved(f"Depth [m],{name} [mD]\n2000,10\n2001,20\n", "core.csv"), Context())
     assert [log.quantity for log in well.logs] == ["PERM"]
