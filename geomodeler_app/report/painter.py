@@ -13,7 +13,7 @@ from ..state import State
 from ..views.maps.figure import MapFigure, MapFigureView
 from ..widgets.chart import ChartView
 from ..widgets.figures import as_image
-from ..widgets.theme import LIGHT, on_paper
+from ..widgets.theme import LIGHT, on_paper, style_sheet
 
 # The two are shown equally wide, and a map needs the more room for its key and its wells' names.
 _CHART_SIZE, _MAP_SIZE = QSize(520, 340), QSize(640, 500)
@@ -30,7 +30,7 @@ class Painter(QStackedWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-        self.setStyleSheet(f"background: {LIGHT.base}; color: {LIGHT.text};")
+        self.setStyleSheet(f"* {{ background: {LIGHT.base}; color: {LIGHT.text}; }}" + style_sheet(LIGHT))
         self._chart, self._map = ChartView(state), MapFigureView(state)
         self.addWidget(self._chart)
         self.addWidget(self._map)

@@ -55,7 +55,7 @@ class Display(QObject):
         self.markers = Markers()
         self._wells: WellStore | None = None
         self._marked: object = None
-        self._loader, self._marker = Latest(self, state.jobs, finish=True), Latest(self, state.jobs, finish=True)
+        self._loader, self._framer, self._marker = (Latest(self, state.jobs, finish=True) for _ in range(3))
         state.shown_changed.connect(self._follow)
         state.items_changed.connect(self._follow_items)
         state.project_opened.connect(self._restart)
@@ -94,6 +94,7 @@ class Display(QObject):
 
     def _clear(self) -> None:
         self._loader.cancel()
+        self._framer.cancel()
         self._marker.cancel()
         self.shown, self.markers, self._marked = None, Markers(), None
         self._set_picture(None)
@@ -104,6 +105,7 @@ class Display(QObject):
         if shown is None or not isinstance(shown.item, Spatial | HardData):
             return
         aspect, project = self.aspect, self.state.project
+        self._framer.cancel()
         self._loader.request(
             lambda context: subject_for(project, shown, earlier, aspect),
             lambda found: self._take(found, shown),
@@ -115,7 +117,7 @@ class Display(QObject):
             self._clear()
         alone = self.shown is None and not self._loader.busy
         if alone and (store := self._wells) is not None and (self.picture or self.state.entries("well")):
-            self._loader.request(lambda context: _wells_alone(store), lambda found: self._take(found, None))
+            self._framer.request(lambda context: _wells_alone(store), lambda found: self._take(found, None))
         self._update_markers()
 
     def _take(self, subject: Subject | None, shown: Shown | None) -> None:

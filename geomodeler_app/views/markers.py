@@ -1,9 +1,8 @@
 """Wells and hard data, coloured and placed for the spatial views. It reads the project, so it runs in a job."""
 
-import time
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from threading import Lock
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -23,6 +22,7 @@ from geomodeler_engines.core.facies import match_facies, recode
 from geomodeler_engines.core.quantities import alike
 from geomodeler_engines.project import Project
 
+from ..jobs import in_turn
 from ..widgets.colour_maps import Colouring
 from .subject import AUTOMATIC, NOTHING, Frame, Picture, colouring_of
 
@@ -31,7 +31,8 @@ _MOST_SAMPLES, _FEWEST_SAMPLES, _SAMPLES_IN_ALL = 600, 4, 12_000
 _MOST_POINTS = 30_000
 # More wells than this are drawn finer, so that the rock shows between them.
 CROWD = 300
-T = TypeVar("T")
+# A well's id and revision, and the ids of what runs have added to it.
+_Version = tuple[str, int, tuple[str, ...]]
 Logged = TypeVar("Logged", Column, Log)
 
 
@@ -74,17 +75,29 @@ class WellStore:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._loaded: dict[tuple[str, int, tuple[str, ...]], Well] = {}
+        self._loaded: dict[_Version, Well] = {}
+        self._placed: list[Well] = []
+        self._lock = Lock()
 
     def wells(self) -> list[Well]:
-        loaded, additions = {}, self._project.additions_by_well()
-        for entry in self._project.entries():
-            if entry.kind == "well" and not (entry.problem or entry.parent):
-                key = (entry.id, entry.revision, additions.get(entry.id, ()))
-                with suppress(InputError):
-                    loaded[key] = self._loaded.get(key) or self._project.load(entry.id)
-        self._loaded = loaded
-        return [well for well in _in_turn(merge_wells(loaded.values())) if well.path is not None]
+        with self._lock:
+            loaded = self._load()
+            if list(loaded) != list(self._loaded):
+                self._placed = [well for well in in_turn(merge_wells(loaded.values())) if well.path is not None]
+                self._loaded = loaded
+            return self._placed
+
+    def _load(self) -> dict[_Version, Well]:
+        additions = self._project.additions_by_well()
+        entries = (
+            each for each in self._project.entries() if each.kind == "well" and not (each.problem or each.parent)
+        )
+        versions = [(each.id, each.revision, additions.get(each.id, ())) for each in entries]
+        known = dict(self._loaded)
+        for version in in_turn([each for each in versions if each not in known]):
+            with suppress(InputError):
+                known[version] = self._project.load(version[0])
+        return {each: known[each] for each in versions if each in known}
 
 
 def frame_around(xyz: Array) -> Frame:
@@ -96,7 +109,7 @@ def frame_around(xyz: Array) -> Frame:
 
 def markers_for(picture: Picture, wells: list[Well], hard: HardData | None) -> Markers:
     frame, look = picture.subject.frame, picture.look
-    stretches = [(well, ends) for well in _in_turn(wells) if (ends := _stretch_near(well, frame))]
+    stretches = [(well, ends) for well in in_turn(wells) if (ends := _stretch_near(well, frame))]
     samples = int(np.clip(_SAMPLES_IN_ALL // max(len(stretches), 1), _FEWEST_SAMPLES, _MOST_SAMPLES))
     near = [(well, np.linspace(*ends, samples)) for well, ends in stretches]
     names = sorted({log.quantity or log.name for well, _ in near for log in well.logs if log.values.ndim == 1})
@@ -167,13 +180,6 @@ def _colouring(name: str, values: Array, source: Column | Log) -> Colouring:
     )
 
 
-def _in_turn(items: Iterable[T]) -> Iterator[T]:
-    """Lets the window's thread run between them. It can wait long for the GIL behind a loop of short NumPy calls."""
-    for item in items:
-        time.sleep(2e-4)
-        yield item
-
-
 def _stretch_near(well: Well, frame: Frame) -> tuple[float, float] | None:
     """The measured depths from a little above the frame to a little below, if the well comes near at all."""
     path = well.path
@@ -218,6 +224,6 @@ def _well_lines(near: list[tuple[Well, Array]], picture: Picture) -> tuple[tuple
             None if each is None or not colouring else colouring.rgba(each),
             _tops_of(well),
         )
-        for (well, depths), each in zip(_in_turn(near), values, strict=True)
+        for (well, depths), each in zip(in_turn(near), values, strict=True)
     )
     return lines, own

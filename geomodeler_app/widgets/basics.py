@@ -94,7 +94,6 @@ class Section(QWidget):
         self.toggle = QToolButton()
         self.toggle.setText(title)
         self.toggle.setCheckable(True)
-        self.toggle.setStyleSheet("QToolButton { border: 0; font-weight: bold; padding: 3px 0; }")
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self.expand)
         self.setLayout(column(self.toggle, content))

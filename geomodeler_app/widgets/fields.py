@@ -1,6 +1,8 @@
 """Editors for settings. Values are in internal units, whatever units are displayed."""
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -252,31 +254,41 @@ class CheckList(QListWidget):
     def __init__(self, rows: int = 5) -> None:
         super().__init__()
         self._rows = rows
-        self._keys: list[Any] = []
+        # The key, title and tick of each.
+        self._entries: list[tuple[Any, str, bool]] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setUniformItemSizes(True)
         self.setMinimumWidth(60)
         self.setIconSize(QSize(12, 12))
-        self.itemChanged.connect(self.edited)
+        self.itemChanged.connect(self._take_tick)
 
     def fill(self, titles: dict[Any, str], ticked: Collection[Any]) -> None:
         position, height = self.verticalScrollBar().value(), self.fontMetrics().height() + 5
-        self.clear()
-        self._keys = list(titles)
-        size, states = QSize(20, height), (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
-        for key, title in titles.items():
-            item = QListWidgetItem(title)
-            if len(title) > _ALWAYS_FITS:
-                item.setToolTip(tip(title))
-            item.setSizeHint(size)
-            item.setCheckState(states[key in ticked])
-            self.addItem(item)
+        self._replace([(key, title, key in ticked) for key, title in titles.items()], QSize(20, height))
         self.setFixedHeight(height * max(1, min(len(titles), self._rows)) + 6)
         first = next((place for place, key in enumerate(titles) if key in ticked), 0)
         # A list whose ticks are all out of sight reads as empty.
-        hidden = not any(key in ticked for key in self._keys[position : position + self._rows])
+        hidden = not any(tick for _, _, tick in self._entries[position : position + self._rows])
         self.doItemsLayout()
         self.verticalScrollBar().setValue(first if hidden and ticked else position)
 
     def ticked(self) -> list[Any]:
-        return [key for n, key in enumerate(self._keys) if self.item(n).checkState() == Qt.CheckState.Checked]
+        return [key for key, _, tick in self._entries if tick]
+
+    def _replace(self, entries: list[tuple[Any, str, bool]], size: QSize) -> None:
+        """From the first that differs, since a long list mostly grows at its end."""
+        kept = sum(takewhile(bool, map(eq, entries, self._entries)))
+        self.model().removeRows(kept, self.count() - kept)
+        self._entries, states = entries, (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
+        for _, title, tick in entries[kept:]:
+            item = QListWidgetItem(title)
+            if len(title) > _ALWAYS_FITS:
+                item.setToolTip(tip(title))
+            item.setSizeHint(size)
+            item.setCheckState(states[tick])
+            self.addItem(item)
+
+    def _take_tick(self, item: QListWidgetItem) -> None:
+        key, title, _ = self._entries[place := self.row(item)]
+        self._entries[place] = key, title, item.checkState() == Qt.CheckState.Checked
+        self.edited.emit()

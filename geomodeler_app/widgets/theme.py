@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import qtawesome
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 
 class Colours(NamedTuple):
@@ -37,6 +37,7 @@ DARK = Colours(
 )
 
 _on_paper = ContextVar("on paper", default=False)
+_THEMED = "themed"
 
 _ITEM_ICONS = {
     "run": "play-circle-outline",
@@ -72,6 +73,7 @@ QTabBar {{ qproperty-drawBase: 0; }}
 QTabBar::tab {{ padding: 6px 6px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:hover {{ color: {text}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+Section > QToolButton {{ border: 0; font-weight: bold; padding: 3px 0; }}
 QTreeView::item {{ min-height: 20px; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
@@ -140,16 +142,29 @@ def application_icon() -> QIcon:
 
 def apply_theme(dark: bool) -> bool:
     """Use the light or the dark colours, and say whether that changed anything."""
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    scheme = DARK if dark else LIGHT
-    sheet = (_STYLE + _DARK_STYLE * dark).format(**scheme._asdict())
-    if changed := application.styleSheet() != sheet:
+    palette = _palette(DARK if dark else LIGHT)
+    if changed := QApplication.palette().window() != palette.window():
+        windows = [each for each in QApplication.topLevelWidgets() if each.property(_THEMED)]
         # Widgets keep the palette that they had when a style sheet was applied, so the old sheet goes first.
-        application.setStyleSheet("")
-        application.setPalette(_palette(scheme))
-        application.setStyleSheet(sheet)
+        for window in windows:
+            window.setStyleSheet("")
+        QApplication.setPalette(palette)
+        for window in windows:
+            follow_theme(window)
     return changed
+
+
+def follow_theme(window: QWidget) -> None:
+    """Style a window that has no parent, and with it all its parts and dialogs.
+
+    A sheet on the application would also style a panel at each step of its assembly, which takes twice as long.
+    """
+    window.setProperty(_THEMED, True)
+    window.setStyleSheet(style_sheet(colours()))
+
+
+def style_sheet(scheme: Colours) -> str:
+    return (_STYLE + _DARK_STYLE * (scheme is DARK)).format(**scheme._asdict())
 
 
 def _palette(scheme: Colours) -> QPalette:

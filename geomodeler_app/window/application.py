@@ -1,8 +1,10 @@
 """The QApplication, and the process-wide settings that keep the window responsive and stable."""
 
+import ctypes
 import gc
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer
@@ -11,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from geomodeler_engines.core import InputError
 
+from ..jobs import watch_event_loop
 from ..views.opengl import surface_format
 from ..widgets.theme import apply_theme
 
@@ -19,12 +22,24 @@ def has_display() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
+class _TorchLoader:
+    """Loads torch's compiled library just before Python would, which holds the interpreter lock for all that time."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> None:
+        if name == "torch._C" and path:
+            # A call through ctypes lets the window's thread run meanwhile. If it fails, the import says why.
+            ctypes.CDLL(None).dlopen(bytes(Path(path[0], "lib", "libtorch.so")), sys.getdlopenflags())
+
+
 def prepare_application() -> QApplication:
     """Call once, before any widget exists."""
     # torch imports triton at its first optimizer, and triton's copy of LLVM crashes beside that of Mesa's OpenGL.
     sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
+    if sys.platform == "linux" and _TorchLoader not in sys.meta_path:
+        sys.meta_path.insert(0, _TorchLoader)
     # The GUI thread gives up the interpreter lock at every call into Qt, and waits this long to get it back.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     application = QApplication.instance()
     if not isinstance(application, QApplication):
         if not has_display():
@@ -34,6 +49,7 @@ def prepare_application() -> QApplication:
             os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland")
         QSurfaceFormat.setDefaultFormat(surface_format())
         application = QApplication(["geomodeler"])
+        watch_event_loop()
     application.setApplicationName("Geomodeler")
     application.setOrganizationName("Geomodeler")
     application.setDesktopFileName("geomodeler")

@@ -84,7 +84,8 @@ class PanelDock(QDockWidget):
         self.setWidget(holder(self._layout))
         self.setMinimumWidth(300)
         self._loader = Latest(self, state.jobs)
-        self._placing = QTimer(self, singleShot=True, interval=10)
+        self._styling, self._placing = (QTimer(self, singleShot=True, interval=10) for _ in range(2))
+        self._styling.timeout.connect(self._style)
         self._placing.timeout.connect(self._place)
         self._resuming = QTimer(self, singleShot=True, interval=150)
         self._resuming.timeout.connect(lambda: self._seen(self._in_front))
@@ -100,6 +101,12 @@ class PanelDock(QDockWidget):
         if self._content is None:
             self._content = self.panel.load()(self._state)
 
+    def _style(self) -> None:
+        if self._content is not None and self._content.parent() is None:
+            self._content.setParent(self.widget())
+            self._content.ensurePolished()
+            self._placing.start()
+
     def _place(self) -> None:
         if self._content is not None and self._layout.indexOf(self._content) < 0:
             self._notice.hide()
@@ -111,10 +118,10 @@ class PanelDock(QDockWidget):
             self._loader.request(self.panel.load, self._loaded, self._notice.say)
 
     def _loaded(self, panel_class: Any) -> None:
-        """Building a panel and laying it out each take a turn of the event loop, which halves the stall."""
+        """Building a panel, styling it and laying it out each take a turn of the event loop, so that none stalls it."""
         if self._in_front:
             self._build()
-            self._placing.start()
+            self._styling.start()
 
     def _restart(self) -> None:
         if self._content is not None:

@@ -15,7 +15,7 @@ from ..state import State
 from ..views.display import Display
 from ..views.viewport import Viewport
 from ..widgets.basics import Label, column, holder, row, scrolling, tool_button
-from ..widgets.theme import application_icon
+from ..widgets.theme import application_icon, follow_theme
 from .centre import Centre
 from .commands import Commands, Parts
 from .display_controls import DisplayControls
@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.state = state
         self._apply_preferences()
+        follow_theme(self)
         self.setWindowIcon(application_icon())
         self.setAcceptDrops(True)
         self.projects, self.display = Projects(state, self), Display(state, self)

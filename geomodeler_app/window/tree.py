@@ -1,7 +1,7 @@
 """The project tree: inputs by kind, and results under the run that made them."""
 
 import math
-from itertools import islice
+import time
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
@@ -33,7 +33,7 @@ _GROUPS = {
 }
 _OTHER, _RUNS, _SIDE = "Other", "Runs", "Side results"
 _ORDER = (*_GROUPS.values(), _OTHER, _RUNS)
-_LINES_AT_ONCE = 120
+_LINES_AT_ONCE, _SECONDS_AT_ONCE = 120, 0.01
 _TEXT_MARGINS = 12
 
 
@@ -96,13 +96,13 @@ class _Names(QStyledItemDelegate):
 
     def initStyleOption(self, option: Any, index: Any) -> None:
         super().initStyleOption(option, index)
-        if index.column() == 0 and not option.icon.isNull():
+        if not option.icon.isNull():
             room = option.rect.width() - option.decorationSize.width() - _TEXT_MARGINS
             option.text = shortened(option.text, option.fontMetrics, room)
 
     def setModelData(self, editor: QLineEdit, model: object, index: QModelIndex) -> None:  # type: ignore[override]
         if editor.text() != index.data():
-            self.typed.emit(index.siblingAtColumn(0).data(_KEY), editor.text())
+            self.typed.emit(index.data(_KEY), editor.text())
 
 
 class ProjectTree(QTreeWidget):
@@ -116,7 +116,7 @@ class ProjectTree(QTreeWidget):
         self._followed = ""
         self._waiting: dict[str, _Node] = {}
         self._filler = QTimer(self, singleShot=True, interval=10)
-        self._filler.timeout.connect(self._fill)
+        self._filler.timeout.connect(lambda: self._fill(until=time.monotonic() + _SECONDS_AT_ONCE))
         self.setColumnCount(2)
         self.setHeaderHidden(True)
         self.setIndentation(12)
@@ -133,7 +133,7 @@ class ProjectTree(QTreeWidget):
         self.search.textChanged.connect(self._filter)
         names = _Names(self)
         names.typed.connect(self.renamed)
-        self.setItemDelegate(names)
+        self.setItemDelegateForColumn(0, names)
         self.itemSelectionChanged.connect(self._show_selected)
         self.itemClicked.connect(self._show_selected)
         state.items_changed.connect(self._refresh)
@@ -186,10 +186,13 @@ class ProjectTree(QTreeWidget):
         else:
             self._fill()
 
-    def _fill(self) -> None:
-        batch = {key: self._waiting.pop(key) for key in list(islice(self._waiting, _LINES_AT_ONCE))}
+    def _fill(self, until: float = math.inf) -> None:
+        batch = []
         with QSignalBlocker(self):
-            for key, node in batch.items():
+            while self._waiting and time.monotonic() < until:
+                key = next(iter(self._waiting))
+                node = self._waiting.pop(key)
+                batch.append(key)
                 line = self.lines.get(key) or QTreeWidgetItem()
                 _decorate(line, node)
                 if key not in self.lines:

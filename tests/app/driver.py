@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QScrollArea, QWidget
 
 from geomodeler_app.widgets.basics import Section
+from geomodeler_app.widgets.theme import follow_theme
 
 
 class Driver:
@@ -15,6 +16,7 @@ class Driver:
     def open(self, widget, width=400, height=700):
         """Show a widget, such as one panel, as a window until the test ends."""
         self._opened.append(widget)
+        follow_theme(widget)
         widget.resize(width, height)
         with self.qtbot.waitExposed(widget):
             widget.show()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 
+from geomodeler_app.panels.base import PanelTabs
 from geomodeler_app.window.stalls import StallMeter
 from geomodeler_engines.core import BoxGrid, Context, Log, Property, Surface, Well, facies_table
 from geomodeler_engines.project import Project, Ref
@@ -61,6 +62,13 @@ def longest_stalls(window, act):
     return 1000 * meter.stop(), 1000 * np.diff(marks).max()
 
 
+def _openings(window):
+    for title, dock in window.panel_docks.items():
+        yield partial(window.steps.open, title)
+        if isinstance(tabs := dock.content(), PanelTabs):
+            yield from (partial(tabs.setCurrentIndex, place) for place in range(1, tabs.count()))
+
+
 def figures():
     mixes = {"of all kinds": (40, 200, 500), "that are nearly all wells": (1990, 0, 0)}
     with tempfile.TemporaryDirectory() as scratch:
@@ -81,7 +89,8 @@ def figures():
                     yield Figure("The same in CPU time of the window's thread", own, "ms", "under 100")
             shutil.rmtree(large)
         with open_window(small) as window:
-            stalls = [longest_stalls(window, partial(window.steps.open, title)) for title in window.panel_docks]
-            clock, own = np.max(stalls, axis=0)
-            yield Figure("Open each step's panel for the first time, longest stall", clock, "ms", "under 100")
+            clock, own = np.max([longest_stalls(window, act) for act in _openings(window)], axis=0)
+            yield Figure(
+                "Open each panel and each of its tabs for the first time, longest stall", clock, "ms", "under 100"
+            )
             yield Figure("The same in CPU time of the window's thread", own, "ms", "under 100")
