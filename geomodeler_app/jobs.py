@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from threading import Event
 from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QAbstractEventDispatcher, QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 from shiboken6 import isValid
 
 from geomodeler_engines.core import Cancelled, Context, InputError, explain
@@ -19,8 +19,6 @@ Status = Literal["running", "stopping", "done", "failed", "cancelled"]
 NEWS_INTERVAL_MS = 50
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-_window_rests = Event()
-_window_rests.set()
 
 
 def usual_workers() -> int:
@@ -29,19 +27,10 @@ def usual_workers() -> int:
 
 
 def in_turn(items: Iterable[T]) -> Iterator[T]:
-    """For a job's long loop in Python, which would otherwise take half of the GUI thread's time while that is busy."""
+    """Lets the GUI thread run between them. It can wait long for the GIL behind a loop of short NumPy calls."""
     for item in items:
-        # The GUI thread can wait long for the GIL behind short NumPy calls, so it gets the chance to wake too.
         time.sleep(2e-4)
-        _window_rests.wait(2e-3)
         yield item
-
-
-def watch_event_loop() -> None:
-    """Call once, so that ``in_turn`` knows when the GUI thread is busy."""
-    dispatcher = QAbstractEventDispatcher.instance()
-    dispatcher.awake.connect(_window_rests.clear)
-    dispatcher.aboutToBlock.connect(_window_rests.set)
 
 
 class _Worker(QThread):
@@ -197,7 +186,6 @@ class Jobs(QObject):
     def stop_all(self) -> None:
         """Cancel all work and wait for it. Its results are dropped, so none can land in the next project."""
         self.cancel_all()
-        _window_rests.set()
         was_closed, self._closed = self._closed, True
         for job in list(self.running):
             job._worker.wait()

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication
 
 from geomodeler_engines.core import InputError
 
-from ..jobs import watch_event_loop
 from ..views.opengl import surface_format
 from ..widgets.theme import apply_theme
 
@@ -49,7 +48,6 @@ def prepare_application() -> QApplication:
             os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland")
         QSurfaceFormat.setDefaultFormat(surface_format())
         application = QApplication(["geomodeler"])
-        watch_event_loop()
     application.setApplicationName("Geomodeler")
     application.setOrganizationName("Geomodeler")
     application.setDesktopFileName("geomodeler")
