@@ -133,6 +133,7 @@ def test_molar_masses_may_lead_their_oils_or_be_shared(headings, light, heavy, m
         ("Oil A,Oil B,SG,Density [kg/m3]", "30,30,,", "40,40,0.85,849", [0.85, 0.85]),
         ("Oil,Density [kg/m3],SG", "30,300,", "40,,0.85", [0.85]),
         ("Oil A,SG,Oil B,Density", "30,,30,", "40,0.8,40,0.9", [0.8, 0.9]),
+        ("Oil A,SG,Oil B,Density [kg/m3]", "30,,30,", "40,0.8,40,900", [0.8, 0.9]),
     ],
 )
 def test_a_report_may_give_both_gravity_and_density(headings, light, heavy, gravities):
@@ -140,7 +141,16 @@ def test_a_report_may_give_both_gravity_and_density(headings, light, heavy, grav
     assert by_fluid(parse_table(text, "report"))["SG C7+"].values.tolist() == gravities
 
 
-def test_molar_masses_that_could_be_either_oils_are_refused():
-    text = "Component,Oil A,Oil B,MW,Molar mass\nMethane,30,30,,\nPropane,30,30,,\nC7+,40,40,200,300\n"
+@pytest.mark.parametrize(
+    ("headings", "light", "heavy"),
+    [
+        ("Oil A,Oil B,MW,Molar mass", "30,30,,", "40,40,200,300"),
+        ("Oil A,MW,Oil B,Gas,Molar mass", "30,,30,50,", "40,200,40,1,100"),
+        ("Oil,Gas 1,MW,Gas 2,Molar mass", "30,50,,50,", "40,1,100,1,110"),
+        ("Oil A,SG,Oil B,Density,Oil C", "30,,30,,30", "40,0.8,40,0.9,40"),
+    ],
+)
+def test_masses_and_gravities_that_could_be_another_fluids_are_refused(headings, light, heavy):
+    text = f"Component,{headings}\nMethane,{light}\nPropane,{light}\nC7+,{heavy}\n"
     with pytest.raises(InputError, match="beside its oil"):
         by_fluid(parse_table(text, "report"))

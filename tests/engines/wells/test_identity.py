@@ -280,7 +280,13 @@ def test_a_cores_vertical_permeability_is_told_from_its_horizontal(saved, names)
     assert {log.quantity: log.values[0] for log in well.logs} == {"PERMZ": 10, "PERM": 100}
 
 
-@pytest.mark.parametrize("name", ["PERM_V2", "PermValue", "KValue"])
-def test_a_version_or_a_value_of_a_permeability_is_not_vertical(saved, name):
+@pytest.mark.parametrize("names", ["CorePermV,CorePermH", "Core_PermV,Core_PermH", "CKVL,CKHL"])
+def test_a_cores_vertical_permeability_needs_no_unit(saved, names):
+    (well,) = files.read("well", saved(f"Depth [m],{names}\n2000,10,100\n2001,20,200\n", "core.csv"), Context())
+    assert {log.quantity: log.values[0] for log in well.logs} == {"PERMZ": 10, "PERM": 100}
+
+
+@pytest.mark.parametrize("name", ["PERM_V2", "PermValue", "KValue", "PERM Kvitebjorn", "KZONE"])
+def test_other_words_with_a_v_or_z_do_not_make_a_permeability_vertical(saved, name):
     (well,) = files.read("well", saved(f"Depth [m],{name} [mD]\n2000,10\n2001,20\n", "core.csv"), Context())
     assert [log.quantity for log in well.logs] == ["PERM"]

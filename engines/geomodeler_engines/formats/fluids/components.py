@@ -143,15 +143,36 @@ def _plus_fraction(
     found: dict[str, tuple[str, str]] = {}
     for symbol, pattern in _OF_COMPONENT.items():
         giving = [each for each in columns if pattern.fullmatch(plain(each.name))]
-        own = _beside(oil, oils + gases, giving, columns) or _beside(oil, oils, giving, columns)
-        is_gravity_and_density = sorted("density" in plain(each.name) for each in giving) == [False, True]
-        if giving and not own and not is_gravity_and_density:
+        own = _own_columns(oils, gases, giving, columns)[oils.index(oil)]
+        if giving and not own and not _is_gravity_by_density(giving, columns):
             raise InputError(f"Several columns could give the {giving[0].name} of {oil.name}. Put each beside its oil.")
-        for column in own or giving:
+        for column in map(_as_gravity, own or giving):
             for row, text in zip(rows, _texts(column), strict=True):
                 if text and (component := meaning_of(row).component) and component.last == inf:
                     found.setdefault(f"{symbol} {component.title}", (column.unit, text))
     return {(name, unit): text for name, (unit, text) in found.items()}
+
+
+def _own_columns(
+    oils: list[Column], gases: list[Column], giving: list[Column], columns: list[Column]
+) -> list[list[Column]]:
+    """For each oil, those of ``giving`` that are its own. Gases may stand between, if they do so for every oil."""
+    adjacent = [_beside(oil, oils + gases, giving, columns) for oil in oils]
+    past_gases = [_beside(oil, oils, giving, columns) for oil in oils]
+    return past_gases if not any(adjacent) and all(len(each) == 1 for each in past_gases) else adjacent
+
+
+def _is_gravity_by_density(giving: list[Column], columns: list[Column]) -> bool:
+    """Whether they are one gravity and one density side by side, which then say the same of all oils."""
+    is_pair = sorted("density" in plain(each.name) for each in giving) == [False, True]
+    return is_pair and columns.index(giving[1]) == columns.index(giving[0]) + 1
+
+
+def _as_gravity(column: Column) -> Column:
+    """A density in g/cm3, so that it shares a column with other oils' gravities. Any other column stays as it is."""
+    if column.is_text or not units.recognise(column.unit, "g/cm3"):
+        return column
+    return Column(column.name, units.convert(column.values, column.unit, "g/cm3"))
 
 
 def _beside(oil: Column, streams: list[Column], giving: list[Column], columns: list[Column]) -> list[Column]:

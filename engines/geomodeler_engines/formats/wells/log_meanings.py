@@ -33,6 +33,7 @@ _OF_NAME = {
     "SH": "S_?H|SHYD|SGH|S?HYDRATE",
     "SWIRR": "SW_?IRR?",
     "PHIT": "CPOR.?|(CORE|PLUG|HE)[\\W_]?(POR|PHI).*",
+    "PERMZ": "CKV.?|(CORE|PLUG)[\\W_]?(PERM(EABILITY)?|K)[\\W_]?V(ERT.*)?",
     "PERM": "CKH.?|CPERM|K_?(AIR|INF|CORE|KLINK.*)|(CORE|PLUG)[\\W_]?(PERM.*|KH?)",
 }
 _NUMBERED = re.compile(r"(.*?)(\d+(?:\.\d+)?)(\D*)")
@@ -53,7 +54,7 @@ def further_quantities(plain: Mapping[str, str], present: Collection[str]) -> di
         by_unit = "" if _NOT_THE_ROCK.fullmatch(name) else _OF_UNIT.get(units.recognise(unit) or "", "")
         if by_unit and by_unit not in (*present, *found.values()):
             found[name] = by_unit
-        elif by_name and (by_name == "PERM" or _may_be_fraction(unit)):
+        elif by_name and (by_name in ("PERM", "PERMZ") or _may_be_fraction(unit)):
             found[name] = by_name
     return found
 
