@@ -148,7 +148,7 @@ class Display(QObject):
             picture.colouring,
             look.wells,
             look.well_log,
-            sources,
+            [(entry, project.writes(entry.id)) for entry in sources],
         )
         if wanted == self._marked:
             return

@@ -31,8 +31,8 @@ _MOST_SAMPLES, _FEWEST_SAMPLES, _SAMPLES_IN_ALL = 600, 4, 12_000
 _MOST_POINTS = 30_000
 # More wells than this are drawn finer, so that the rock shows between them.
 CROWD = 300
-# A well's id and revision, and the ids of what runs have added to it.
-_Version = tuple[str, int, tuple[str, ...]]
+# A well's id, and that of each item that it is made of, with how often the item was written.
+_Version = tuple[str, tuple[tuple[str, int], ...]]
 Logged = TypeVar("Logged", Column, Log)
 
 
@@ -92,7 +92,8 @@ class WellStore:
         entries = (
             each for each in self._project.entries() if each.kind == "well" and not (each.problem or each.parent)
         )
-        versions = [(each.id, each.revision, additions.get(each.id, ())) for each in entries]
+        parts = {each.id: (each.id, *additions.get(each.id, ())) for each in entries}
+        versions = [(well, tuple((each, self._project.writes(each)) for each in ids)) for well, ids in parts.items()]
         known = dict(self._loaded)
         for version in in_turn([each for each in versions if each not in known]):
             with suppress(InputError):

@@ -1,6 +1,7 @@
 """The items of a project, and its trash."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -54,6 +55,7 @@ class ItemStore:
         self._entries: dict[str, Entry] = {}
         self._listing = _Listing(self._entries)
         self._contents: dict[str, Any] = {}
+        self._writes: Counter[str] = Counter()
         self._listeners: list[Callable[[str], None]] = []
         # Held from an array's write to its document's, so that clearing out cannot take an array in between.
         self._writing = RLock()
@@ -87,6 +89,10 @@ class ItemStore:
         if (entry := self._entries.get(item_id)) is None:
             raise InputError("That item has been deleted from the project. Choose another, or restore it.")
         return entry
+
+    def writes(self, item_id: str) -> int:
+        """How often an item was written since the project was opened. Unlike a revision, it counts cosmetic changes."""
+        return self._writes[item_id]
 
     def find(self, name: str) -> Entry:
         """The item of that name, in any letter case."""
@@ -248,6 +254,7 @@ class ItemStore:
     def _write_item(self, entry: Entry, content: Any) -> Entry:
         self._folder.write(f"items/{entry.id}.json", self._document(entry, content))
         self._contents[entry.id] = content
+        self._writes[entry.id] += 1
         return self._list(entry)
 
     def _list(self, entry: Entry) -> Entry:

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QCommandLinkButton
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCommandLinkButton, QDialog
 
-from geomodeler_app.views.markers import markers_for
+from geomodeler_app.views.markers import WellStore, markers_for
 from geomodeler_app.views.subject import Look, Picture, subject_of
+from geomodeler_app.widgets.basics import Label
 from geomodeler_app.widgets.fields import CheckList
 from geomodeler_app.widgets.numbers import format_duration
-from geomodeler_app.widgets.theme import apply_theme
-from geomodeler_engines.core import BoxGrid, Column, HardData, Property, Table, facies_table
+from geomodeler_app.widgets.theme import DARK, LIGHT, apply_theme
+from geomodeler_engines.core import BoxGrid, Column, HardData, Log, Property, Table, Well, facies_table
 
 
 def test_a_quick_run_does_not_take_zero_seconds():
@@ -24,6 +26,49 @@ def test_the_first_screen_keeps_its_icons_when_the_theme_changes(window):
     apply_theme(dark=True)
     apply_theme(dark=False)
     assert button.icon().cacheKey() == before
+
+
+def test_an_open_dialog_follows_the_theme(window):
+    label = Label("A hint", "muted")
+    label.setParent(QDialog(window))
+    for scheme in (DARK, LIGHT):
+        apply_theme(dark=scheme is DARK)
+        label.ensurePolished()
+        assert label.palette().windowText().color().name() == scheme.muted
+
+
+def test_a_list_shows_what_it_was_last_filled_with_whatever_was_ticked_before(qapp):
+    entries, rng = CheckList(), np.random.default_rng(0)
+    for _ in range(100):
+        titles = {key: f"Well {key}" for key in range(8) if key == 0 or rng.random() < 0.9}
+        ticked = [key for key in titles if rng.random() < 0.1]
+        entries.fill(titles, ticked)
+        items = [entries.item(place) for place in range(entries.count())]
+        shown = [(item.text(), item.checkState() == Qt.CheckState.Checked) for item in items]
+        assert shown == [(title, key in ticked) for key, title in titles.items()]
+        clicked = rng.integers(len(items))
+        items[clicked].setCheckState(Qt.CheckState.Checked)
+        assert entries.ticked() == sorted({*ticked, list(titles)[clicked]})
+
+
+def test_the_views_wells_follow_those_of_the_project(state):
+    def well(name, east):
+        return Well(name, (Log("GR", np.array([1000.0, 1001.0]), np.array([40.0, 90.0])),), head=(east, 0.0))
+
+    def heads():
+        return {each.name: each.head[0] for each in store.wells()}
+
+    project, store = state.project, WellStore(state.project)
+    first = project.add("A", well("A", 10.0))
+    assert heads() == {"A": 10}
+    second = project.add("B", well("B", 20.0))
+    assert heads() == {"A": 10, "B": 20}
+    project.replace(second.id, well("B", 30.0))
+    assert heads() == {"A": 10, "B": 30}
+    project.replace(second.id, well("B", 40.0), cosmetic=True)
+    assert heads() == {"A": 10, "B": 40}
+    project.delete(first.id)
+    assert heads() == {"B": 40}
 
 
 def test_a_list_scrolls_to_its_ticks(drive):
