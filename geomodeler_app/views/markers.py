@@ -71,7 +71,7 @@ class Markers:
 
 
 class WellStore:
-    """The project's wells that have a position, loaded once for each revision."""
+    """The project's wells that have a position, each loaded again only after it has changed."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -32,15 +32,16 @@ def by_fluid(table: Table) -> Table:
     if not oils:
         raise InputError(f"{table.name} lists components, but has no column with an oil's shares.")
     records = []
+    plus_fractions = _plus_fractions(rows, others, oils, gases)
     floods: list[Column | None] = [*gases] or [None]
-    for oil, gas in product(oils, floods):
+    for (oil, plus), gas in product(zip(oils, plus_fractions, strict=True), floods):
         title = table.name if _basis(oil) else oil.name
         name = f"{title} + {gas.name}" if gas and len(gases) > 1 else title
         injected = _cells(rows, gas, "Gas") if gas else {}
         own = _cells(rows, oil, "Oil")
         if len(gases) > 1 and any(map(_is_mmp, own)):
             raise InputError(f"{table.name} gives {title} one MMP, but has several gases. Put each MMP under its gas.")
-        records.append({("Name", ""): name} | _plus_fraction(rows, others, oils, gases, oil) | injected | own)
+        records.append({("Name", ""): name} | plus | injected | own)
     headings = list(dict.fromkeys(heading for record in records for heading in record))
     if not any(meaning_of(Column(name, np.empty(0), unit)).heading == "T" for name, unit in headings):
         headings.insert(1, ("T", "degC"))
@@ -136,20 +137,27 @@ def _is_mmp(heading: tuple[str, str]) -> bool:
     return meaning_of(Column(heading[0], np.empty(0), heading[1])).heading == "MMP"
 
 
-def _plus_fraction(
-    rows: list[Column], columns: list[Column], oils: list[Column], gases: list[Column], oil: Column
-) -> Cells:
-    """The molar mass and the gravity of each plus fraction, from columns that give them for every component."""
-    found: dict[str, tuple[str, str]] = {}
+def _plus_fractions(rows: list[Column], columns: list[Column], oils: list[Column], gases: list[Column]) -> list[Cells]:
+    """The molar mass and the gravity of each oil's plus fractions, from columns that give them for every component."""
+    found: list[Cells] = [{} for _ in oils]
     for symbol, pattern in _OF_COMPONENT.items():
         giving = [each for each in columns if pattern.fullmatch(plain(each.name))]
-        own = _own_columns(oils, gases, giving, columns)[oils.index(oil)]
-        if giving and not own and not _is_gravity_by_density(giving, columns):
-            raise InputError(f"Several columns could give the {giving[0].name} of {oil.name}. Put each beside its oil.")
-        for column in map(_as_gravity, own or giving):
-            for row, text in zip(rows, _texts(column), strict=True):
-                if text and (component := meaning_of(row).component) and component.last == inf:
-                    found.setdefault(f"{symbol} {component.title}", (column.unit, text))
+        for oil, own, cells in zip(oils, _own_columns(oils, gases, giving, columns), found, strict=True):
+            if giving and not own and not _is_gravity_by_density(giving, columns):
+                raise InputError(
+                    f"Several columns could give the {giving[0].name} of {oil.name}. Put each beside its oil."
+                )
+            cells.update(_plus_cells(rows, symbol, own or giving))
+    return found
+
+
+def _plus_cells(rows: list[Column], symbol: str, giving: list[Column]) -> Cells:
+    """One property of each plus fraction, from the first column that has it."""
+    found: dict[str, tuple[str, str]] = {}
+    for column in map(_as_gravity, giving):
+        for row, text in zip(rows, _texts(column), strict=True):
+            if text and (component := meaning_of(row).component) and component.last == inf:
+                found.setdefault(f"{symbol} {component.title}", (column.unit, text))
     return {(name, unit): text for name, (unit, text) in found.items()}
 
 

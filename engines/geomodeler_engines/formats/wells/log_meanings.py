@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core import Array, Column, Context, Log, units
+from ...core.quantities import PERMEABILITY
 from ..tables import Sheet
 from .curves import standard
 
@@ -54,7 +55,7 @@ def further_quantities(plain: Mapping[str, str], present: Collection[str]) -> di
         by_unit = "" if _NOT_THE_ROCK.fullmatch(name) else _OF_UNIT.get(units.recognise(unit) or "", "")
         if by_unit and by_unit not in (*present, *found.values()):
             found[name] = by_unit
-        elif by_name and (by_name in ("PERM", "PERMZ") or _may_be_fraction(unit)):
+        elif by_name and (by_name in PERMEABILITY or _may_be_fraction(unit)):
             found[name] = by_name
     return found
 
