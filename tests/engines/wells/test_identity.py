@@ -272,6 +272,9 @@ def test_deck_opens_a_well_only_in_the_cells_of_its_completions(call, saved, tmp
         ("KvAir", "KhAir"),
         ("CoreKv", "CoreKh"),
         ("KZ", "KX"),
+        ("KZZ", "KXX"),
+        ("KVMAX", "KHMAX"),
+        ("KvAvg", "KhAvg"),
     ],
 )
 def test_a_cores_vertical_permeability_is_told_from_its_horizontal(saved, names):

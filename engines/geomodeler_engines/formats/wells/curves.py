@@ -19,8 +19,8 @@ MAX_FACIES = 64
 # A shear log without a unit has that of the compressional one, whose values tell theirs more surely.
 _TWINS = {"DTS": "DT", "VS": "VP"}
 _NEVER_TRACES = ("PHIT", "PHIE", "NPHI", "DPHI", "SW", "NTG")
-# V2 is a version, KVAL a value and KZONE a zone's.
-_KV = r"k[vz](ert|klink|(air|gas|liq|inf|core|plug|log|perm|[la])?(?![a-z]))"
+# V2 is a version, KVAL a value, KVAR a variance, KZONE a zone's and Kvitebjorn a field.
+_KV = r"k[vz](?!al|ar|one|it)"
 _VERTICAL = re.compile(rf"(?<![a-z])(core|plug|c)?({_KV}|vperm|(perm(eability)?)?v(ert|(?![a-z\d])))", re.IGNORECASE)
 _REMARKS = re.compile(r"remark|comment|descr|note|source|date|field|operator|company|status", re.IGNORECASE)
 _BIN = re.compile(r"(.+)\[\d+\]")
